@@ -1,0 +1,3 @@
+from alner_tui.cli import main
+
+main()

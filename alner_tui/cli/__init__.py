@@ -1,0 +1,73 @@
+"""The `alner` command. Each module here parses, calls and prints; it imports the engine, the
+store and the screens inside its function, so that `--help` answers at once."""
+
+import os
+import sys
+
+import typer
+
+from alner_tui import __version__
+from alner_tui.cli import (
+    dataset,
+    demo,
+    evaluate,
+    export,
+    import_,
+    init,
+    label,
+    lexicon,
+    predict,
+    simulate,
+    status,
+    train,
+    tui,
+    types,
+)
+from alner_tui.errors import describe
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,  # Its tracebacks print local variables, which hold notes.
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command()(demo.demo)
+app.command()(init.init)
+app.command("import")(import_.import_)
+app.command()(dataset.dataset)
+app.command()(status.status)
+app.command()(label.label)
+app.command()(simulate.simulate)
+app.command()(tui.tui)
+app.command()(train.train)
+app.command()(predict.predict)
+app.command()(evaluate.evaluate)
+app.add_typer(export.app, name="export")
+app.add_typer(lexicon.app, name="lexicon")
+app.add_typer(types.app, name="types")
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"alner {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: bool = typer.Option(
+        False, "--version", callback=_print_version, is_eager=True, help="Show the version."
+    ),
+) -> None:
+    """Active learning for clinical named-entity recognition."""
+
+
+def main() -> None:
+    # Whatever a command writes may hold patient text, and colleagues share a project.
+    os.umask(0o007)
+    try:
+        app(prog_name="alner")
+    except Exception as error:
+        print(f"Error: {describe(error)}", file=sys.stderr)
+        sys.exit(1)

@@ -1,0 +1,5 @@
+"""`alner dataset`."""
+
+
+def dataset() -> None:
+    raise NotImplementedError

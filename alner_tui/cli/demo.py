@@ -1,0 +1,5 @@
+"""`alner demo`."""
+
+
+def demo() -> None:
+    raise NotImplementedError

@@ -1,0 +1,5 @@
+"""`alner evaluate`."""
+
+
+def evaluate() -> None:
+    raise NotImplementedError

@@ -1,0 +1,5 @@
+"""`alner export annotations`."""
+
+
+def annotations() -> None:
+    raise NotImplementedError

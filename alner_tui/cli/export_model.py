@@ -1,0 +1,5 @@
+"""`alner export model`."""
+
+
+def model() -> None:
+    raise NotImplementedError

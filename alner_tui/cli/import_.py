@@ -1,0 +1,5 @@
+"""`alner import`."""
+
+
+def import_() -> None:
+    raise NotImplementedError

@@ -1,0 +1,5 @@
+"""`alner label`."""
+
+
+def label() -> None:
+    raise NotImplementedError

@@ -1,0 +1,5 @@
+"""`alner predict`."""
+
+
+def predict() -> None:
+    raise NotImplementedError

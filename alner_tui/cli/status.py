@@ -1,0 +1,5 @@
+"""`alner status`."""
+
+
+def status() -> None:
+    raise NotImplementedError

@@ -1,0 +1,5 @@
+"""`alner train`."""
+
+
+def train() -> None:
+    raise NotImplementedError

@@ -1,0 +1,5 @@
+"""`alner tui`."""
+
+
+def tui() -> None:
+    raise NotImplementedError

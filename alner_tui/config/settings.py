@@ -1,0 +1,76 @@
+"""Every setting, with its default."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
+
+from alner_tui.config.base import BudgetText, CommaSeparated, Distinct, Section
+from alner_tui.config.budget import Budget
+from alner_tui.config.labelling import LabellingSettings
+from alner_tui.config.methods import FeatureSettings, MetaModelSettings
+
+
+class TransformerSettings(Section):
+    encoder: str = "sentence-transformers/all-MiniLM-L6-v2"
+    """A Hugging Face encoder's name, or a folder that holds one."""
+    recipe: Literal["fast", "paper"] = "fast"
+    """fast, or paper: paper 1's schedule, with early stopping and EWC."""
+    device: str = "auto"
+    """auto (CUDA or MPS when present), cpu, cuda, cuda:1 or mps."""
+    precision: Literal["auto", "bfloat16", "float32"] = "auto"
+    """auto (bfloat16 where the processor has it), bfloat16 or float32."""
+    lowercase: bool | None = None
+    """Whether the tokenizer lower-cases; null asks the encoder's vocabulary."""
+    epochs: PositiveInt | None = None
+    """Passes over the labelled sentences; null leaves it to the recipe."""
+    learning_rate: PositiveFloat | None = None
+    """The encoder's peak learning rate; null leaves it to the recipe."""
+    ewc_strength: NonNegativeFloat = 100.0
+    """How firmly the paper recipe holds to the last round's weights."""
+
+
+class CostSettings(Section):
+    seconds_per_token: NonNegativeFloat = 0.28
+    """Estimated reading time, until a project has labelling times of its own."""
+    seconds_per_span: NonNegativeFloat = 4.7
+    """Estimated time to mark one span."""
+
+
+class Settings(Section):
+    learner: Literal["transformer", "features"] = "transformer"
+    """transformer, or features: a CRF that needs no download."""
+    strategy: Annotated[tuple[str, ...], CommaSeparated, Distinct, Field(min_length=1)] = ("m-ade",)
+    """The strategies that `simulate` compares; `label` uses the first."""
+    seeds: Annotated[tuple[NonNegativeInt, ...], CommaSeparated, Distinct, Field(min_length=1)] = (
+        0,
+    )
+    """One run for each seed and strategy."""
+    rare: Annotated[tuple[str, ...], CommaSeparated, Distinct] = ()
+    """The rare types. Left empty, they are found from the labels."""
+    split: Literal["random", "kmeans"] = "random"
+    """How the initial set is drawn: random, of size `initial`, or paper 1's kmeans split."""
+    initial: BudgetText = "3000t"
+    """250 sentences, 1500t tokens, 20m estimated minutes or 1% of the pool."""
+    batch: Annotated[tuple[BudgetText, ...], CommaSeparated, Field(min_length=1)] = ("1500t",)
+    """Each round's budget. A list of several sets the number of rounds too."""
+    rounds: Annotated[int, Field(ge=0, le=10_000)] = 4
+    """Rounds after round 0."""
+    target: Literal["pool"] | Annotated[float, Field(gt=0, le=1)] | None = None
+    """Stop a run at this strict micro-F1; pool means that of training on the whole pool."""
+    starter_lexicons: bool = True
+    """Use the built-in lexicon of each type that has one by its name."""
+    transformer: TransformerSettings = TransformerSettings()
+    """The transformer learner."""
+    features: FeatureSettings = FeatureSettings()
+    """The features learner."""
+    meta_model: MetaModelSettings = MetaModelSettings()
+    """The m-optimal strategy."""
+    cost: CostSettings = CostSettings()
+    """The model behind estimated minutes."""
+    labelling: LabellingSettings = LabellingSettings()
+    """`alner label`."""
+
+    @property
+    def batches(self) -> list[Budget]:
+        texts = self.batch if len(self.batch) > 1 else self.batch * self.rounds
+        return [Budget.parse(text) for text in texts]

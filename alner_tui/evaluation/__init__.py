@@ -1,0 +1,1 @@
+"""Span matching, scores, cost and statistics."""

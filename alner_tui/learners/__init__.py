@@ -1,0 +1,56 @@
+"""Learners, loaded by name so that only the one in use is imported."""
+
+import json
+from importlib import import_module
+from pathlib import Path
+
+from alner_tui.errors import AlnerError
+from alner_tui.learners.base import Learner, Model, Progress, Resources, Training, silent
+from alner_tui.learners.predictions import Predictions
+
+__all__ = [
+    "Learner",
+    "Model",
+    "Predictions",
+    "Progress",
+    "Resources",
+    "Training",
+    "create_learner",
+    "load_model",
+    "save_model",
+    "silent",
+]
+
+MODEL_FORMAT = 1
+_MANIFEST = "alner-model.json"
+_LEARNERS = ("transformer", "features")
+
+
+def create_learner(resources: Resources) -> Learner:
+    learner: Learner = import_module(f"{__name__}.{resources.settings.learner}").create(resources)
+    return learner
+
+
+def save_model(model: Model, folder: Path) -> None:
+    """Write a self-contained folder. The manifest comes last, so a cut-off save is no model."""
+    folder.mkdir(parents=True, exist_ok=True)
+    model.save(folder)
+    manifest = {"format": MODEL_FORMAT, "learner": model.learner, "types": model.types}
+    (folder / _MANIFEST).write_text(json.dumps(manifest, indent=2), "utf-8")
+
+
+def is_model(folder: Path) -> bool:
+    return (folder / _MANIFEST).is_file()
+
+
+def load_model(folder: Path) -> Model:
+    remedy = "Give a folder made by `alner export model`."
+    try:
+        manifest = json.loads((folder / _MANIFEST).read_bytes())
+        version, learner, types = manifest["format"], manifest["learner"], manifest["types"]
+    except (OSError, ValueError, KeyError, TypeError):
+        raise AlnerError(f"There is no readable {_MANIFEST} here.", remedy, folder) from None
+    if version != MODEL_FORMAT or learner not in _LEARNERS:
+        raise AlnerError("A later release made this model.", "Upgrade alner.", folder)
+    model: Model = import_module(f"{__name__}.{learner}").load(folder, tuple(types))
+    return model

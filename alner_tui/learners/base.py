@@ -1,0 +1,64 @@
+"""What a learner is given, and what it must do.
+
+A learner's package has `create(resources) -> Learner` and `load(folder, types) -> Model`.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol, runtime_checkable
+
+from alner_tui.config import Settings
+from alner_tui.learners.predictions import Predictions
+from alner_tui.lexicon import Lexicon
+from alner_tui.text import Example, Sentence
+
+Progress = Callable[[float], None]  # Told the share done, often. It may raise to stop the work.
+
+
+def silent(share: float) -> None:
+    """The progress callback of work that nobody watches."""
+
+
+@dataclass(frozen=True)
+class Resources:
+    """What stays the same from round to round."""
+
+    settings: Settings
+    lexicon: Lexicon
+    text: Sequence[Sentence]  # The project's own, without labels; never test or held-out text.
+    cache: Path | None = None  # For what is slow to remake.
+
+
+@dataclass(frozen=True)
+class Training:
+    examples: Sequence[Example]
+    seed: int
+    validation: Sequence[Example] = ()
+    start: "Model | None" = None  # Continue from this model, where the learner can.
+    progress: Progress = silent
+
+
+class Model(Protocol):
+    """A trained model. Nothing changes it, so runs can share one."""
+
+    learner: str
+    types: tuple[str, ...]  # Sorted: those that its training spans had.
+
+    def predict(self, sentences: Sequence[Sentence], progress: Progress = silent) -> Predictions:
+        """One pass for spans, marginals and embeddings."""
+
+    def save(self, folder: Path) -> None: ...
+
+
+@runtime_checkable
+class DropoutModel(Protocol):
+    def sample(self, sentences: Sequence[Sentence], seed: int) -> Predictions:
+        """One Monte Carlo pass, with dropout on."""
+
+
+class Learner(Protocol):
+    device: str  # With its precision; part of a run's name.
+    continues: bool  # Each round starts from the last one's model, and stops early on validation.
+
+    def fit(self, training: Training) -> Model: ...

@@ -1,0 +1,46 @@
+"""Loading an encoder, from disk if it is there, and never running its code or a pickle."""
+
+import os
+from pathlib import Path
+
+os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "1")  # It would ask the hub to convert.
+
+from transformers import AutoModel, AutoTokenizer, PreTrainedModel, PreTrainedTokenizerBase, logging
+
+from alner_tui.errors import AlnerError
+
+
+def load_encoder(
+    name: str, lowercase: bool | None = None
+) -> tuple[PreTrainedModel, PreTrainedTokenizerBase]:
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
+    name = str(Path(name).expanduser()) if name.startswith("~") else name
+    # The network is the second resort, so that a machine with the encoder never calls out.
+    for local in (True,) if Path(name).exists() else (True, False):
+        try:
+            options = {"local_files_only": local, "trust_remote_code": False}
+            encoder = AutoModel.from_pretrained(name, dtype="float32", **options)
+            return encoder, _load_tokenizer(name, lowercase, options)
+        except Exception as error:  # The hub's client raises many unrelated kinds.
+            cause = (str(error).strip().splitlines() or [type(error).__name__])[0][:200]
+    raise AlnerError(
+        f"The encoder '{name}' cannot be loaded: {cause}\n",
+        f"On a machine with internet, run `hf download {name} --local-dir encoder`, copy that "
+        "folder here, and pass `--encoder FOLDER` or set transformer.encoder in alner.yaml. "
+        "Or use `--learner features`, which needs no download.",
+    )
+
+
+def _load_tokenizer(
+    name: str, lowercase: bool | None, options: dict[str, bool]
+) -> PreTrainedTokenizerBase:
+    tokenizer: PreTrainedTokenizerBase = AutoTokenizer.from_pretrained(name, **options)
+    if hasattr(tokenizer, "do_lower_case"):
+        # Bio_ClinicalBERT has a cased vocabulary, but no file that says so.
+        if lowercase is None:
+            lowercase = tokenizer.do_lower_case and "The" not in tokenizer.get_vocab()
+        if lowercase != tokenizer.do_lower_case:
+            return AutoTokenizer.from_pretrained(name, do_lower_case=lowercase, **options)
+    return tokenizer

@@ -1,0 +1,49 @@
+"""The device and the precision to run on."""
+
+from dataclasses import dataclass
+
+import torch
+
+from alner_tui.config.settings import TransformerSettings
+from alner_tui.errors import AlnerError
+
+
+@dataclass(frozen=True)
+class Hardware:
+    device: torch.device
+    dtype: torch.dtype
+
+    @classmethod
+    def choose(cls, settings: TransformerSettings) -> "Hardware":
+        try:
+            device = torch.device(_best_device() if settings.device == "auto" else settings.device)
+            torch.empty(1, device=device)
+        except (RuntimeError, AssertionError):
+            problem = f"The device '{settings.device}' is not available."
+            raise AlnerError(problem, "Set transformer.device to auto.") from None
+        is_auto = settings.precision == "auto"
+        is_half = _has_bfloat16(device) if is_auto else settings.precision == "bfloat16"
+        return cls(device, torch.bfloat16 if is_half else torch.float32)
+
+    def __str__(self) -> str:
+        return f"{self.device} {str(self.dtype).removeprefix('torch.')}"
+
+    def autocast(self) -> torch.autocast:
+        return torch.autocast(self.device.type, torch.bfloat16, self.dtype == torch.bfloat16)
+
+    def scale(self, pieces: int) -> int:
+        """A batch size for scoring: an accelerator wants far more at once than a processor."""
+        return pieces if self.device.type == "cpu" else 8 * pieces
+
+
+def _best_device() -> str:
+    if torch.cuda.is_available():
+        return "cuda"
+    return "mps" if torch.backends.mps.is_available() else "cpu"
+
+
+def _has_bfloat16(device: torch.device) -> bool:
+    """Only native support counts: emulated bfloat16 is slower than float32."""
+    if device.type == "cuda":
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
+    return device.type == "cpu" and bool(torch.cpu._is_avx512_bf16_supported())

@@ -1,0 +1,97 @@
+"""From words to windows of word pieces, and from those to padded batches."""
+
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, chain
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+from transformers import PreTrainedTokenizerBase
+
+_MOST_PIECES_A_WORD = 12  # Only the first is tagged; a hash or a URL must not fill a window.
+_MOST_WORDS_CACHED = 200_000
+
+
+class Window(NamedTuple):
+    pieces: list[int]
+    heads: list[int]  # The position of the first piece of each word that this window tags.
+
+
+class Batch(NamedTuple):
+    pieces: Tensor  # Windows by positions.
+    attention: Tensor
+    heads: Tensor  # Each word's index among all positions, sentence after sentence.
+    openers: Tensor  # The row of each sentence's first window.
+
+
+class Piecer:
+    """Words are split one by one, so each is split once and none can shift its neighbours."""
+
+    def __init__(self, tokenizer: PreTrainedTokenizerBase, window: int) -> None:
+        self.tokenizer, self.window = tokenizer, window
+        self._known: dict[str, list[int]] = {}
+        bare, framed = (
+            tokenizer("a", add_special_tokens=add)["input_ids"] for add in (False, True)
+        )
+        at = framed.index(bare[0])
+        self._opening, self._closing = framed[:at], framed[at + len(bare) :]
+
+    def windows(self, sentences: Sequence[Sequence[str]]) -> list[list[Window]]:
+        if len(self._known) > _MOST_WORDS_CACHED:
+            self._known.clear()
+        if new := list(set(chain.from_iterable(sentences)) - self._known.keys()):
+            # The space tells a RoBERTa-style tokenizer that a word starts here.
+            split = self.tokenizer([f" {word}" for word in new], add_special_tokens=False)
+            stand_in = [self.tokenizer.unk_token_id or 0]
+            for word, pieces in zip(new, split["input_ids"], strict=True):
+                self._known[word] = pieces[:_MOST_PIECES_A_WORD] or stand_in
+        return [list(self._cut([self._known[word] for word in words])) for words in sentences]
+
+    def _cut(self, words: list[list[int]]) -> Iterator[Window]:
+        """Long text goes in overlapping windows, each word tagged with context on both sides."""
+        starts = list(accumulate(map(len, words), initial=0))
+        pieces, room = (
+            list(chain.from_iterable(words)),
+            self.window - len(self._opening + self._closing),
+        )
+        margin, done = room // 8, 0
+        while done < len(words):
+            left = max(starts[done] - margin, 0)
+            limit = len(pieces) if left + room >= len(pieces) else left + room - margin
+            stop = done + 1
+            while stop < len(words) and starts[stop + 1] <= limit:
+                stop += 1
+            yield Window(
+                self._opening + pieces[left : left + room] + self._closing,
+                [start - left + len(self._opening) for start in starts[done:stop]],
+            )
+            done = stop
+
+    def batch(self, sentences: Sequence[Sequence[Window]], device: torch.device) -> Batch:
+        windows = list(chain.from_iterable(sentences))
+        lengths = np.array([len(window.pieces) for window in windows])
+        attention = np.arange(width := lengths.max()) < lengths[:, None]
+        pieces = np.full(attention.shape, self.tokenizer.pad_token_id or 0)
+        pieces[attention] = list(chain.from_iterable(window.pieces for window in windows))
+        heads = [row * width + head for row, window in enumerate(windows) for head in window.heads]
+        openers = list(accumulate(map(len, sentences[:-1]), initial=0))
+        arrays = (pieces, attention, heads, openers)
+        return Batch(*(torch.as_tensor(array, device=device) for array in arrays))
+
+
+def count_pieces(sentences: Sequence[Sequence[Window]]) -> np.ndarray:
+    return np.array([sum(len(window.pieces) for window in windows) for windows in sentences])
+
+
+def batches_by_length(sizes: np.ndarray, keys: np.ndarray, budget: int) -> list[list[int]]:
+    """Group sentences in the order of their keys, so that no padded batch passes the budget."""
+    batches: list[list[int]] = []
+    widest = budget + 1
+    for index in np.argsort(keys, kind="stable").tolist():
+        widest = max(widest, sizes[index])
+        if not batches or widest * (len(batches[-1]) + 1) > budget:
+            batches.append([])
+            widest = sizes[index]
+        batches[-1].append(index)
+    return batches

@@ -1,0 +1,145 @@
+"""Terms as sorted 64-bit hashes, matched against many sentences at once.
+
+Arrays load in an instant at any size and need no pickle. Words are compared without regard to
+case or plurals.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from hashlib import blake2b
+from itertools import chain
+
+import numpy as np
+from numpy.typing import NDArray
+
+from alner_tui.text.tokens import split_words
+
+Hashes = NDArray[np.uint64]
+Positions = NDArray[np.intp]
+
+WINDOW = 7  # MWOM: three tokens either side of one token.
+_LONGEST_TERM = 24  # Words; longer entries are definitions, not mentions.
+_BASE = np.uint64(0x9E3779B97F4A7C15)
+_FUNCTION_WORDS = frozenset("a an and as at by for from in of on or the to with s".split())
+
+
+def _singular(word: str) -> str:
+    if len(word) < 4 or not word.endswith("s") or word.endswith(("ss", "us", "is")):
+        return word
+    if word.endswith("ies"):
+        return word[:-3] + "y"
+    if word.endswith(("sses", "shes", "xes", "tches")):
+        return word[:-2]
+    return word[:-1]
+
+
+@lru_cache(maxsize=1 << 18)
+def _hash_word(word: str) -> int:
+    """The lowest bit says whether it is a content word."""
+    word = word.casefold()
+    digest = blake2b(_singular(word).encode(errors="surrogatepass"), digest_size=8).digest()
+    return int.from_bytes(digest) & ~1 | (word[0].isalnum() and word not in _FUNCTION_WORDS)
+
+
+class Words:
+    """The words of many texts, end to end."""
+
+    def __init__(self, texts: Sequence[Sequence[str]]) -> None:
+        self.lengths = np.fromiter(map(len, texts), np.intp, len(texts))
+        self.starts = np.cumsum(self.lengths) - self.lengths
+        self.hashes: Hashes = np.fromiter(map(_hash_word, chain.from_iterable(texts)), np.uint64)
+        self.text_of = np.repeat(np.arange(len(texts)), self.lengths)
+        self.stop = (self.starts + self.lengths)[self.text_of]
+        self.is_content = (self.hashes & np.uint64(1)).astype(bool)
+
+
+class HashSet:
+    def __init__(self, hashes: Hashes) -> None:
+        """`hashes` are sorted and distinct."""
+        self.hashes = hashes
+
+    @classmethod
+    def of(cls, *parts: Hashes) -> "HashSet":
+        hashes = np.sort(np.concatenate([np.empty(0, np.uint64), *parts]))
+        return cls(hashes[np.r_[True, hashes[1:] != hashes[:-1]][: len(hashes)]])
+
+    @cached_property
+    def _sieve(self) -> tuple[NDArray[np.bool_], np.uint64]:
+        """One look-up turns most strangers away before the binary search."""
+        bits = len(self.hashes).bit_length() + 3
+        sieve, shift = np.zeros(1 << bits, bool), np.uint64(64 - bits)
+        sieve[self.hashes >> shift] = True
+        return sieve, shift
+
+    def contains(self, queries: Hashes) -> NDArray[np.bool_]:
+        sieve, shift = self._sieve
+        found = sieve[queries >> shift]
+        likely = queries[found]
+        found[found] = self.hashes.take(np.searchsorted(self.hashes, likely), mode="clip") == likely
+        return found
+
+
+@dataclass(frozen=True)
+class TermIndex:
+    phrases: HashSet  # Whole terms, in word order.
+    prefixes: HashSet  # Their proper prefixes.
+    bags: HashSet  # The content words of multi-word terms, in any order.
+    bag_words: HashSet
+
+    @classmethod
+    def build(cls, terms: Iterable[str]) -> "TermIndex":
+        words = Words([w for term in terms if 0 < len(w := split_words(term)) <= _LONGEST_TERM])
+        phrases, prefixes = [], []
+        at, rolled = words.starts, words.hashes[words.starts]
+        while len(at):
+            more = at + 1 < words.stop[at]
+            phrases.append(rolled[~more])
+            prefixes.append(rolled[more])
+            at = at[more] + 1
+            rolled = rolled[more] * _BASE + words.hashes[at]
+        owners, content = words.text_of[words.is_content], words.hashes[words.is_content]
+        bags = np.zeros(len(words.starts), np.uint64)
+        np.add.at(bags, owners, content)
+        sizes = np.bincount(owners, minlength=len(bags))
+        is_bag = (sizes > 1) & (sizes <= WINDOW)
+        return cls(
+            HashSet.of(*phrases),
+            HashSet.of(*prefixes),
+            HashSet.of(bags[is_bag]),
+            HashSet.of(content[is_bag[owners]]),
+        )
+
+    @property
+    def sets(self) -> tuple[HashSet, ...]:
+        return self.phrases, self.prefixes, self.bags, self.bag_words
+
+    def __or__(self, other: "TermIndex") -> "TermIndex":
+        pairs = zip(self.sets, other.sets, strict=True)
+        return TermIndex(*(HashSet.of(mine.hashes, theirs.hashes) for mine, theirs in pairs))
+
+    def longest_phrases(self, words: Words) -> Positions:
+        """For each word, the length of the longest term that starts there, or 0."""
+        longest = np.zeros(len(words.hashes), np.intp)
+        first, rolled, length = np.arange(len(longest)), words.hashes, 1
+        while len(first):
+            longest[first[self.phrases.contains(rolled)]] = length
+            more = self.prefixes.contains(rolled) & (first + length < words.stop[first])
+            first = first[more]
+            rolled = rolled[more] * _BASE + words.hashes[first + length]
+            length += 1
+        return longest
+
+    def loose_phrases(self, words: Words) -> tuple[Positions, Positions]:
+        """MWOM matches: each one's first word, and a bit for each of its words from there on."""
+        usable = words.is_content & self.bag_words.contains(words.hashes)
+        first = np.flatnonzero(usable)
+        members, sums = np.ones_like(first), words.hashes[first]
+        for distance in range(1, WINDOW):
+            at = first + distance
+            grows = (at < words.stop[first]) & usable.take(at, mode="clip")
+            first = np.concatenate([first, first[grows]])
+            members = np.concatenate([members, members[grows] | 1 << distance])
+            sums = np.concatenate([sums, sums[grows] + words.hashes[at[grows]]])
+        found = self.bags.contains(sums)
+        return first[found], members[found]

@@ -1,0 +1,128 @@
+"""A lexicon: an index of terms for each entity type."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from hashlib import sha256
+from importlib.resources import files
+from pathlib import Path
+
+import numpy as np
+
+from alner_tui.lexicon.index import WINDOW, HashSet, TermIndex, Words
+from alner_tui.text import Example, Sentence, Span
+from alner_tui.text.tokens import split_words
+
+_SENTENCES_AT_ONCE = 2_000  # Bounds the memory of MWOM's word subsets.
+
+
+class Lexicon:
+    def __init__(self, indexes: Mapping[str, TermIndex] | None = None) -> None:
+        self.indexes = dict(sorted((indexes or {}).items()))
+
+    @classmethod
+    def of(cls, entries: Iterable[tuple[str, str]]) -> "Lexicon":
+        """From (type, term) pairs."""
+        terms = defaultdict(list)
+        for label, term in entries:
+            terms[label].append(term)
+        return cls({label: TermIndex.build(found) for label, found in terms.items()})
+
+    def __or__(self, other: "Lexicon") -> "Lexicon":
+        shared = self.indexes.keys() & other.indexes.keys()
+        merged = {label: self.indexes[label] | other.indexes[label] for label in shared}
+        return Lexicon(self.indexes | other.indexes | merged)
+
+    def only(self, labels: Collection[str]) -> "Lexicon":
+        return Lexicon({label: index for label, index in self.indexes.items() if label in labels})
+
+    def grown(self, examples: Iterable[Example]) -> "Lexicon":
+        """With the spans labelled so far as further terms."""
+        return self | Lexicon.of(
+            (span.label, " ".join(example.sentence.text[a:b] for a, b in span.pieces))
+            for example in examples
+            for span in example.own_spans
+        )
+
+    def holds(self, label: str, phrases: Sequence[str]) -> list[bool]:
+        """Whether each phrase, as a whole, is a term of the type."""
+        if label not in self.indexes or not phrases:
+            return [False] * len(phrases)
+        words = Words([split_words(phrase) or ["."] for phrase in phrases])
+        longest = self.indexes[label].longest_phrases(words)
+        return list((longest[words.starts] == words.lengths).tolist())
+
+    def match(self, sentences: Sequence[Sentence]) -> list[list[Span]]:
+        """The terms in each sentence: leftmost and longest within a type; types may overlap."""
+        found: list[list[Span]] = [[] for _ in sentences]
+        for base, words, label, index in self._passes(sentences):
+            longest = index.longest_phrases(words)
+            firsts, free = np.flatnonzero(longest), 0
+            rows = (firsts, longest[firsts], *_locate(words, firsts))
+            for first, length, text, word in np.column_stack(rows).tolist():
+                if first >= free:
+                    free, tokens = first + length, sentences[base + text].tokens
+                    span = Span(tokens[word][0], tokens[word + length - 1][1], label)
+                    found[base + text].append(span)
+        return [sorted(spans) for spans in found]
+
+    def mwom(self, sentences: Sequence[Sentence]) -> list[list[Span]]:
+        """Multi-word terms whose content words lie within one window, in any order.
+
+        A match's fragments are the words that matched.
+        """
+        found: list[list[Span]] = [[] for _ in sentences]
+        for base, words, label, index in self._passes(sentences):
+            firsts, members = index.loose_phrases(words)
+            for bits, text, word in np.column_stack((members, *_locate(words, firsts))).tolist():
+                tokens = sentences[base + text].tokens
+                parts = tuple(tokens[word + step] for step in range(WINDOW) if bits >> step & 1)
+                found[base + text].append(Span(parts[0][0], parts[-1][1], label, parts))
+        return [sorted(spans) for spans in found]
+
+    def _passes(self, sentences: Sequence[Sentence]) -> Iterator[tuple[int, Words, str, TermIndex]]:
+        for base in range(0, len(sentences) if self.indexes else 0, _SENTENCES_AT_ONCE):
+            words = Words([s.words for s in sentences[base : base + _SENTENCES_AT_ONCE]])
+            for label, index in self.indexes.items():
+                yield base, words, label, index
+
+    def digest(self) -> str:
+        digest = sha256()
+        for label, index in self.indexes.items():
+            digest.update(label.encode())
+            digest.update(index.phrases.hashes.tobytes())
+        return digest.hexdigest()
+
+    def save(self, path: Path) -> None:
+        arrays = [part.hashes for index in self.indexes.values() for part in index.sets]
+        with path.open("wb") as file:
+            np.savez(file, *arrays, labels=np.array(list(self.indexes), str))
+
+    @classmethod
+    def load(cls, path: Path) -> "Lexicon":
+        with np.load(path, allow_pickle=False) as arrays:
+            return cls(
+                {
+                    str(label): TermIndex(*(HashSet(arrays[f"arr_{4 * n + i}"]) for i in range(4)))
+                    for n, label in enumerate(arrays["labels"])
+                }
+            )
+
+
+def _locate(words: Words, positions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    texts = words.text_of[positions]
+    return texts, positions - words.starts[texts]
+
+
+def starter_lexicon(types: Iterable[str]) -> Lexicon:
+    """The built-in terms of each type that has a starter file of its name."""
+    starters = {
+        entry.name.removesuffix(".txt").casefold(): entry
+        for entry in (files("alner_tui.lexicon") / "starter").iterdir()
+    }
+    return Lexicon.of(
+        (label, line)
+        for label in types
+        if label.casefold() in starters
+        for line in starters[label.casefold()].read_text("utf-8").splitlines()
+        if not line.startswith("#")
+    )

@@ -1,0 +1,156 @@
+"""The append-only label log, and the verdict that a sentence's rows add up to."""
+
+import json
+import sqlite3
+import time
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from alner_tui.store.database import paged
+from alner_tui.store.types import TypeTable
+from alner_tui.text import Span, Stretch
+
+IMPORT = "import"  # The annotator and the origin of imported labels.
+
+# `accept` is one annotator's answer. `settle` overrules all earlier answers for its types.
+# `undo` cancels the row that it names, which may be an `undo` itself.
+Action = Literal["accept", "settle", "skip", "flag", "undo"]
+
+
+@dataclass(frozen=True, slots=True)
+class Label:
+    """Offsets count from the sentence's start, as in `Example`."""
+
+    sentence: int
+    action: Action
+    annotator: str
+    spans: tuple[Span, ...] = ()
+    types: frozenset[str] | None = None  # For which the whole sentence was read; None: all.
+    parts: tuple[Stretch, ...] = ()  # Where an import read only part of the sentence.
+    origin: str = ""  # How it was chosen: `IMPORT`, a strategy's name, or a kind of sample.
+    inclusion: float | None = None
+    seconds: float | None = None
+    note: str | None = field(default=None, repr=False)
+    undoes: int | None = None
+    at: float = field(default_factory=time.time)
+    id: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    spans: tuple[Span, ...] = ()
+    types: frozenset[str] | None = frozenset()  # With an agreed answer; None: all.
+    parts: tuple[Stretch, ...] = ()
+    disputed: frozenset[str] = frozenset()
+
+    @property
+    def is_usable(self) -> bool:
+        """Whether it may train or score."""
+        return self.types != frozenset() and not self.disputed
+
+
+def standing(history: Sequence[Label]) -> list[Label]:
+    """The rows that have not been undone, oldest first."""
+    cancelled: set[int | None] = set()
+    rows = []
+    for label in reversed(history):
+        if label.id in cancelled:
+            continue
+        if label.action == "undo":
+            cancelled.add(label.undoes)
+        else:
+            rows.append(label)
+    return rows[::-1]
+
+
+def resolve(history: Sequence[Label], types: Sequence[str]) -> Verdict:
+    """Type by type, each annotator's latest answer counts; where they differ, it is disputed."""
+    rows = [label for label in standing(history) if label.action in ("accept", "settle")]
+    if len(rows) < 2:
+        return Verdict(rows[0].spans, rows[0].types, rows[0].parts) if rows else Verdict()
+    answers: dict[str, dict[str, tuple[Span, ...]]] = defaultdict(dict)
+    for label in rows:
+        for name in types if label.types is None else label.types:
+            if label.action == "settle":
+                answers[name].clear()
+            answers[name][label.annotator] = tuple(s for s in label.spans if s.label == name)
+    disputed = {
+        name for name, given in answers.items() if len(set(map(frozenset, given.values()))) > 1
+    }
+    agreed = frozenset(answers.keys() - disputed)
+    spans = [span for name in agreed for span in next(iter(answers[name].values()))]
+    # Spans of a type for which nobody read the whole sentence are kept all the same.
+    spans += {span for label in rows for span in label.spans if span.label not in answers}
+    is_whole = len(agreed) == len(types)
+    parts = () if is_whole else tuple(dict.fromkeys(part for row in rows for part in row.parts))
+    return Verdict(tuple(sorted(spans)), None if is_whole else agreed, parts, frozenset(disputed))
+
+
+def append_label(
+    db: sqlite3.Connection, label: Label, types: TypeTable, importing: int | None = None
+) -> int:
+    """Write a row and return its id. Outside a transaction, it is on disk when this returns."""
+
+    def ids(names: frozenset[str] | None) -> list[int] | None:
+        return None if names is None else types.ids_of(names)
+
+    # A person was offered today's types, whatever is added or imported later.
+    is_open = importing and label.types is None
+    offered = types.names if label.types is None else label.types
+    spans = [[s.start, s.end, types.id_of(s.label), *s.fragments] for s in sorted(label.spans)]
+    parts = [[part.start, part.end, ids(part.types)] for part in label.parts]
+    cursor = db.execute(
+        "INSERT INTO labels (sentence, import, action, annotator, at, seconds, origin, inclusion,"
+        " types, spans, parts, note, undoes) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        (
+            *(label.sentence, importing, label.action, label.annotator, label.at, label.seconds),
+            *(label.origin, label.inclusion),
+            None if is_open else json.dumps(types.ids_of(offered)),
+            json.dumps(spans),
+            json.dumps(parts) if parts else None,
+            *(label.note, label.undoes),
+        ),
+    )
+    return cursor.lastrowid or 0
+
+
+def _parse(row: sqlite3.Row, types: TypeTable) -> Label:
+    def offered(ids: Any) -> frozenset[str] | None:
+        return types.on_offer(ids, row["id"])
+
+    spans = (
+        Span(start, end, types.name_of(type_id), tuple(map(tuple, fragments)))
+        for start, end, type_id, *fragments in json.loads(row["spans"])
+    )
+    parts = json.loads(row["parts"]) if row["parts"] else ()
+    return Label(
+        **{name: row[name] for name in _PLAIN_COLUMNS},
+        spans=tuple(sorted(spans)),
+        types=offered(row["types"] and json.loads(row["types"])),
+        parts=tuple(Stretch(start, end, offered(ids)) for start, end, ids in parts),
+    )
+
+
+_PLAIN_COLUMNS = "id sentence action annotator at seconds origin inclusion note undoes".split()
+
+
+def group_labels(rows: Iterable[sqlite3.Row], types: TypeTable) -> dict[int, list[Label]]:
+    """Rows of the labels table, oldest first, by sentence."""
+    grouped = defaultdict(list)
+    for row in rows:
+        grouped[row["sentence"]].append(_parse(row, types))
+    return dict(grouped)
+
+
+def histories(
+    db: sqlite3.Connection, types: TypeTable, sentences: Iterable[int] | None = None
+) -> dict[int, list[Label]]:
+    """The rows of each of these sentences that has any; by default, of every sentence."""
+    if sentences is None:
+        return group_labels(paged(db, "SELECT * FROM live_labels"), types)
+    query = (
+        "SELECT * FROM live_labels WHERE sentence IN (SELECT value FROM json_each(?)) ORDER BY id"
+    )
+    return group_labels(db.execute(query, (json.dumps(list(sentences)),)).fetchall(), types)

@@ -1,0 +1,100 @@
+"""A project folder, private to its owner and group."""
+
+import secrets
+import sqlite3
+import stat
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from alner_tui.config import Settings, load_settings
+from alner_tui.config.example import render_settings
+from alner_tui.errors import AlnerError
+from alner_tui.store.database import connect, transaction
+from alner_tui.store.types import TypeTable, add_type, check_type_names
+
+SPLITS = ("train", "validation", "test")
+
+
+class Project:
+    """Its connections belong to one thread; another opens its own `Project`."""
+
+    def __init__(self, root: Path) -> None:
+        if not (root / "project.db").is_file():
+            remedy = "Name one with -p, or make one with `alner init`."
+            raise AlnerError("This is not an alner project.", remedy, root.resolve())
+        self.root = root.resolve()
+
+    @classmethod
+    def create(
+        cls, root: Path, types: Sequence[str] = (), settings: Mapping[str, Any] | None = None
+    ) -> "Project":
+        if (root / "project.db").exists():
+            raise AlnerError("This is already a project.", "Choose another folder.", root)
+        check_type_names(types)
+        is_new = not root.exists()
+        root.mkdir(parents=True, exist_ok=True)
+        root.chmod(0o2770 if is_new else stat.S_IMODE(root.stat().st_mode) & ~0o007)
+        if not (root / "alner.yaml").exists():
+            (root / "alner.yaml").write_text(render_settings(settings or {}), "utf-8")
+        connect(root / "project.db").close()
+        project = cls(root)
+        with transaction(project.db):
+            facts = {"id": secrets.token_hex(8), "declared_types": "yes" if types else ""}
+            project.db.executemany("INSERT INTO facts VALUES (?, ?)", facts.items())
+            for name in types:
+                add_type(project.db, name)
+        return project
+
+    @cached_property
+    def db(self) -> sqlite3.Connection:
+        """What cannot be remade: documents and labels."""
+        return connect(self.root / "project.db")
+
+    @cached_property
+    def runs_db(self) -> sqlite3.Connection:
+        """What can be remade: runs, scores, selections."""
+        return connect(self.root / "runs.db")
+
+    def settings(self, overrides: Mapping[str, Any] | None = None) -> Settings:
+        return load_settings(self.root / "alner.yaml", overrides)
+
+    def types(self) -> TypeTable:
+        return TypeTable(self.db)
+
+    def fact(self, name: str) -> str:
+        row = self.db.execute("SELECT value FROM facts WHERE name = ?", (name,)).fetchone()
+        return str(row[0]) if row else ""
+
+    def folder(self, name: str) -> Path:
+        """A folder inside the project, such as `cache` or `models`, made on first use."""
+        path = self.root / name
+        if not path.exists():
+            path.mkdir(exist_ok=True)
+            path.chmod(0o2770)
+        return path
+
+    @contextmanager
+    def lock(self, job: str, wait: float = 2) -> Iterator[None]:
+        """Admit one process to a job. The system frees the lock however the process ends."""
+        lock = FileLock(self.root / f".{job}.lock")
+        try:
+            lock.acquire(timeout=wait)
+        except Timeout:
+            remedy = "Wait for it to end, or stop it."
+            raise AlnerError(f"Another {job} is at work here.", remedy, self.root) from None
+        try:
+            yield
+        finally:
+            lock.release()
+
+    def is_locked(self, job: str) -> bool:
+        try:
+            with self.lock(job, wait=0):
+                return False
+        except AlnerError:
+            return True

@@ -1,0 +1,168 @@
+"""Runs, their rounds and their selections."""
+
+import json
+import shutil
+import sqlite3
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, astuple, dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+from alner_tui.evaluation.cost import Cost
+from alner_tui.evaluation.records import Json, Round, Selection
+from alner_tui.evaluation.scores import Counts
+from alner_tui.store.database import transaction
+from alner_tui.store.project import Project
+from alner_tui.text import Span
+
+Status = Literal["queued", "running", "finished", "stopped", "failed"]
+ACTIVE = ("queued", "running")
+_SPAN_FIELDS = ("predicted", "terms", "mwom")
+
+
+@dataclass(frozen=True)
+class Run:
+    id: str
+    experiment: str  # Shared by runs that differ only in strategy and seed.
+    kind: Literal["simulation", "labelling"]
+    learner: str
+    strategy: str
+    seed: int
+    planned_rounds: int  # After round 0.
+    rare: tuple[str, ...]  # The types behind the `rare` score.
+    pool: Cost  # Of labelling everything.
+    settings: Json
+    provenance: dict[str, str]  # Fingerprints of data, lexicons and code; device; versions.
+    created: float = field(default_factory=time.time)
+    target: float | None = None  # The strict micro-F1 at which it stops.
+    status: Status = "queued"
+    error: str = ""
+    round: int = 0  # In progress, like the next two.
+    phase: str = ""
+    progress: float = 0.0
+    stop_asked: bool = False
+
+
+class RunStore:
+    def __init__(self, project: Project) -> None:
+        self.project, self.db = project, project.runs_db
+
+    def revision(self) -> int:
+        """A cheap number that changes whenever another process writes."""
+        return int(self.db.execute("PRAGMA data_version").fetchone()[0])
+
+    def runs(self) -> list[Run]:
+        """Oldest first. One whose engine was killed reads as stopped."""
+        rows = self.db.execute("SELECT * FROM runs ORDER BY rowid").fetchall()
+        is_dead = any(row["status"] in ACTIVE for row in rows) and not self.project.is_locked(
+            "engine"
+        )
+        return [_parse_run(row, is_dead) for row in rows]
+
+    def run(self, run: str) -> Run:
+        return _parse_run(self.db.execute("SELECT * FROM runs WHERE id = ?", (run,)).fetchone())
+
+    def enqueue(self, runs: Sequence[Run]) -> None:
+        """Add the new ones, and queue the unfinished again. Only the engine calls this."""
+        with transaction(self.db):
+            self.stop_active()
+            for run in runs:
+                row = asdict(run) | {"pool": astuple(run.pool)}
+                row |= {k: json.dumps(row[k]) for k in ("rare", "pool", "settings", "provenance")}
+                self.db.execute(
+                    f"INSERT INTO runs ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})"
+                    " ON CONFLICT DO UPDATE SET status = 'queued', error = '', stop_asked = 0"
+                    " WHERE status != 'finished'",
+                    list(row.values()),
+                )
+
+    def stop_active(self) -> None:
+        self.db.execute("UPDATE runs SET status = 'stopped' WHERE status IN (?, ?)", ACTIVE)
+
+    def update(self, run: str, **columns: object) -> None:
+        assignments = ", ".join(f"{name} = ?" for name in columns)
+        self.db.execute(f"UPDATE runs SET {assignments} WHERE id = ?", (*columns.values(), run))
+
+    def delete(self, run: str) -> None:
+        self.db.execute("DELETE FROM runs WHERE id = ?", (run,))
+        shutil.rmtree(self.checkpoints(run), ignore_errors=True)
+
+    def checkpoints(self, run: str) -> Path:
+        return self.project.folder("checkpoints") / run
+
+    def add_round(self, run: str, result: Round) -> None:
+        counts = {
+            match: {label: astuple(count) for label, count in by_type.items()}
+            for match, by_type in result.counts.items()
+        }
+        columns = (astuple(result.cost), counts, result.timings, result.notes, result.memory)
+        self.db.execute(
+            "REPLACE INTO rounds VALUES (?, ?, ?, ?, ?, ?, ?)",
+            (run, result.number, *map(json.dumps, columns)),
+        )
+
+    def rounds(self, run: str) -> list[Round]:
+        query = "SELECT * FROM rounds WHERE run = ? ORDER BY round"
+        return [_parse_round(row) for row in self.db.execute(query, (run,)).fetchall()]
+
+    def add_selections(self, run: str, number: int, selections: Sequence[Selection]) -> None:
+        """`number` is the round that first trains on them."""
+        with transaction(self.db):
+            self.db.execute("DELETE FROM selections WHERE run = ? AND round = ?", (run, number))
+            for rank, selection in enumerate(selections):
+                detail = dict(vars(selection))
+                detail |= {name: _dump_spans(detail[name]) for name in _SPAN_FIELDS}
+                columns = [detail.pop(name) for name in ("sentence", "score", "reason")]
+                self.db.execute(
+                    "INSERT INTO selections VALUES (?, ?, ?, ?, ?, ?, ?)",
+                    (run, number, rank, *columns, json.dumps(detail)),
+                )
+
+    def selections(self, run: str) -> dict[int, list[Selection]]:
+        """By round, best first. Round 0 is the initial set."""
+        by_round: dict[int, list[Selection]] = {}
+        query = "SELECT * FROM selections WHERE run = ? ORDER BY round, rank"
+        for row in self.db.execute(query, (run,)).fetchall():
+            detail = json.loads(row["detail"])
+            detail |= {name: _parse_spans(detail[name]) for name in _SPAN_FIELDS}
+            detail["uncertainty"] = tuple(detail["uncertainty"])
+            selection = Selection(row["sentence"], row["score"], row["reason"], **detail)
+            by_round.setdefault(row["round"], []).append(selection)
+        return by_round
+
+    def set_predictions(self, run: str, spans: Mapping[int, Sequence[Span]]) -> None:
+        dumped = json.dumps({sentence: _dump_spans(own) for sentence, own in spans.items()})
+        self.db.execute("REPLACE INTO predictions VALUES (?, ?)", (run, dumped))
+
+    def predictions(self, run: str) -> dict[int, tuple[Span, ...]]:
+        """The latest model's spans on each test sentence."""
+        row = self.db.execute("SELECT spans FROM predictions WHERE run = ?", (run,)).fetchone()
+        dumped = json.loads(row[0]) if row else {}
+        return {int(sentence): _parse_spans(own) for sentence, own in dumped.items()}
+
+
+def _dump_spans(spans: Sequence[Span]) -> list[Any]:
+    return [[span.start, span.end, span.label, *span.fragments] for span in spans]
+
+
+def _parse_spans(rows: Sequence[Any]) -> tuple[Span, ...]:
+    return tuple(Span(a, b, label, tuple(map(tuple, parts))) for a, b, label, *parts in rows)
+
+
+def _parse_run(row: sqlite3.Row, engine_is_dead: bool = False) -> Run:
+    values = dict(row)
+    values |= {name: json.loads(row[name]) for name in ("settings", "provenance")}
+    values |= {"rare": tuple(json.loads(row["rare"])), "pool": Cost(*json.loads(row["pool"]))}
+    if engine_is_dead and row["status"] in ACTIVE:
+        values["status"] = "stopped"
+    return Run(**values)
+
+
+def _parse_round(row: sqlite3.Row) -> Round:
+    counts = {
+        match: {label: Counts(*count) for label, count in by_type.items()}
+        for match, by_type in json.loads(row["counts"]).items()
+    }
+    rest = (json.loads(row[name]) for name in ("timings", "notes", "memory"))
+    return Round(row["round"], Cost(*json.loads(row["cost"])), counts, *rest)

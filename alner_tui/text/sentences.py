@@ -1,0 +1,142 @@
+"""Sentences and section headings of a note, from its text alone.
+
+Layout comes first (blank lines, list items, headings, hard wraps), then punctuation.
+`benchmarks/sentences.py` measures these rules against the libraries.
+"""
+
+import re
+from collections.abc import Iterator
+from enum import StrEnum
+from itertools import pairwise
+from typing import NamedTuple
+
+from alner_tui.errors import AlnerError
+from alner_tui.text.tokens import Offsets
+
+LONGEST_SENTENCE = 50_000  # Characters, for the modes that may not cut.
+_LONGEST_RUN_ON = 1_500  # Past this, `auto` cuts at a space, so that a sentence fits a screen.
+_NARROWEST_WRAP = 50  # No editor wraps narrower; a shorter line was ended on purpose.
+
+_LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n|$)")
+_ITEM = re.compile(r"\s*(?:\(?\d{1,2}[.)](?!\d)|\(?[a-z]\)\s|[-*•·–]+\s|-[A-Za-z]|#|\[[ xX]?\]\s)")
+_HEADING = re.compile(r"[ \t]*([A-Z][A-Za-z/&'() -]{1,48}):(?!\S)")
+_CAPITAL_HEADING = re.compile(r"[ \t]*([A-Z][A-Z/&' -]{3,48})\s*$")
+_STOP = re.compile(r"[.!?][\"')\]]*\s+(?=\S)|[。！？]\s*(?=\S)")
+_LAST_WORD = re.compile(r"[\w./]*$")
+_DOTTED = re.compile(r"(?:[a-z]\d*\.)+[a-z]", re.IGNORECASE)
+_TITLES = frozenset("dr drs mr mrs ms prof st vs v cf fig approx e.g i.e incl ca".split())
+_SHORT_FORMS = frozenset(
+    """al etc no pt pts tab tabs cap caps inj mg mcg ml g hr hrs min wk wks mo yr yrs po iv prn
+    bid tid qid q hx dx sp spp resp max susp sol oz tsp jr inc""".split()
+)
+_OPENERS = re.compile(
+    r"(?:The|Th[ie]se?|There|He|She|His|Her|They|It|We|An?|In|On|At|No|Pt|Patient|Please|If)\s"
+)
+
+
+class SentenceMode(StrEnum):
+    AUTO = "auto"
+    LINE = "line"
+    RECORD = "record"
+
+
+class Segment(NamedTuple):
+    start: int
+    end: int
+    section: str
+
+
+def split_sentences(text: str, mode: SentenceMode = SentenceMode.AUTO) -> list[Segment]:
+    """Segments in order, which between them hold every character but white space."""
+    segments, section = [], ""
+    for start, end in _bounds(text, mode):
+        piece = text[start:end]
+        if not (bare := piece.strip()):
+            continue
+        if len(bare) > LONGEST_SENTENCE:
+            raise AlnerError(
+                f"A sentence has {len(bare):,} characters; the limit is {LONGEST_SENTENCE:,}.",
+                "Use --sentences auto.",
+            )
+        start += len(piece) - len(piece.lstrip())
+        if mode != SentenceMode.RECORD:
+            section = _heading(bare) or section
+        segments.append(Segment(start, start + len(bare), section))
+    return segments
+
+
+def _bounds(text: str, mode: SentenceMode) -> Iterator[Offsets]:
+    if mode == SentenceMode.RECORD:
+        yield 0, len(text)
+    elif mode == SentenceMode.LINE:
+        yield from (line.span() for line in _LINE.finditer(text))
+    else:
+        for block in _blocks(text):
+            for start, end in _punctuated(text, *block):
+                yield from _shortened(text, start, end)
+
+
+def _heading(line: str) -> str:
+    match = _HEADING.match(line) or _CAPITAL_HEADING.match(line)
+    return match[1].strip() if match and match[1].count(" ") < 6 else ""
+
+
+def _blocks(text: str) -> Iterator[Offsets]:
+    """Runs of lines that only hard wrapping parts."""
+    start = 0
+    lines = list(_LINE.finditer(text))
+    lengths = sorted(len(line[0].rstrip()) for line in lines)
+    # Near the longest line, but not at it: one wide table row must not hide the wrap.
+    width = max(lengths[-1 - len(lengths) // 10], _NARROWEST_WRAP)
+    for line, following in pairwise(lines):
+        if not _wraps(line[0].rstrip(), following[0], width):
+            yield start, line.end()
+            start = line.end()
+    yield start, len(text)
+
+
+def _wraps(line: str, following: str, width: int) -> bool:
+    words = following.split(maxsplit=1)
+    if not line or not words or _ITEM.match(following) or line.endswith(":"):
+        return False
+    if _HEADING.match(following) and not _ITEM.match(line):
+        return False
+    is_full = len(line) + len(words[0]) >= 0.85 * width
+    if width <= 100 and is_full:
+        return True
+    runs_on = words[0].islower() and words[0][0].isalpha() and not _heading(line + "\n")
+    # A list of lower-case drug lines looks the same, but has doses in it.
+    return line.endswith(",") or (runs_on and width <= 100 and not re.search(r"\d", line))
+
+
+def _punctuated(text: str, start: int, end: int) -> Iterator[Offsets]:
+    for stop in _STOP.finditer(text, start, end):
+        if text[stop.start()] != "." or _ends_sentence(text, start, stop):
+            yield start, stop.end()
+            start = stop.end()
+    yield start, end
+
+
+def _ends_sentence(text: str, start: int, stop: re.Match[str]) -> bool:
+    before = text[max(start, stop.start() - 16) : stop.start()]
+    word = _LAST_WORD.search(before)[0]  # type: ignore[index]
+    if before.strip(" \t(#").isdigit() and stop.start() - start < 16:
+        return False  # A list item's number.
+    if word.lower() in _TITLES and not (word.isupper() and _OPENERS.match(text, stop.end())):
+        return False
+    following = text[stop.end() : stop.end() + 3]
+    is_initial = len(word) == 1 and word.isalpha()
+    if is_initial or word.lower() in _SHORT_FORMS or _DOTTED.fullmatch(word):
+        is_capitalised = following[0].isupper() and following[1:].islower()
+        return is_capitalised or bool(_OPENERS.match(text, stop.end()))
+    return True
+
+
+def _shortened(text: str, start: int, end: int) -> Iterator[Offsets]:
+    while end - start > _LONGEST_RUN_ON:
+        limit = start + _LONGEST_RUN_ON
+        gaps = (text.rfind(gap, start + 1, limit) for gap in ("\n", "; ", ", ", " "))
+        cut = next((gap + 1 for gap in gaps if gap > start), limit)
+        yield start, cut
+        start = cut
+    yield start, end

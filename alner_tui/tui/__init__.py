@@ -1,0 +1,1 @@
+"""The dashboard, the labeller and what they share."""

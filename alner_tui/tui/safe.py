@@ -1,0 +1,44 @@
+"""What keeps patient text inert on a screen, and out of a crash report."""
+
+from textual.app import App
+from textual.content import Content
+
+from alner_tui.errors import AlnerError, describe
+
+# One visible character for each that a terminal would obey or Textual would drop, so that
+# offsets still hold. A sentence flows as one paragraph, so its line ends are spaces.
+_STAND_INS = {
+    **{code: 0x2400 + code for code in range(0x20)},
+    **dict.fromkeys((*range(0x7F, 0xA0), *range(0x202A, 0x202F), *range(0x2066, 0x206A)), 0xFFFD),
+    **dict.fromkeys((0x200B, 0x200E, 0x200F, 0xFEFF), 0xFFFD),
+    **dict.fromkeys(map(ord, "\n\r\t\u2028\u2029"), ord(" ")),
+}
+
+
+def visible(text: str) -> str:
+    """The same number of characters, none of which does anything."""
+    return text.translate(_STAND_INS)
+
+
+def plain(text: str) -> Content:
+    """User text for any widget. A `str` would be parsed as markup."""
+    return Content(visible(text))
+
+
+class SafeApp(App[None]):
+    """Textual's crash screen prints local variables; this raises a safe error in its place."""
+
+    _crash: BaseException | None = None
+
+    def _handle_exception(self, error: Exception) -> None:
+        self._crash = self._crash or getattr(error, "error", error)  # A worker wraps its error.
+        if self._exception is None:  # For `run_test`, which raises it again.
+            self._exception = error
+            self._exception_event.set()
+        self._return_code = 1
+        self.panic()
+
+    def run_safely(self) -> None:
+        self.run()
+        if self._crash:
+            raise AlnerError(describe(self._crash), "Everything that was saved is safe.")
