@@ -23,6 +23,7 @@ STRATEGIES = {
     "lc": Entry("uncertainty.least_confidence", "the model doubts its best reading"),
     "mnlp": Entry("uncertainty.normalised_log_probability", "much doubt for its length"),
     "m-ade": Entry("heuristics.m_ade", "unsure, with signs of a rare type"),
+    "rare-first": Entry("rare_first.rare_first", "likely to help a rare type"),
 }
 
 
