@@ -106,6 +106,10 @@ class RunStore:
         query = "SELECT * FROM rounds WHERE run = ? ORDER BY round"
         return [_parse_round(row) for row in self.db.execute(query, (run,)).fetchall()]
 
+    def round_counts(self) -> dict[str, int]:
+        """How many rounds each run has: a reader need reload only those that gained one."""
+        return dict(self.db.execute("SELECT run, count(*) FROM rounds GROUP BY run").fetchall())
+
     def add_selections(self, run: str, number: int, selections: Sequence[Selection]) -> None:
         """`number` is the round that first trains on them."""
         with transaction(self.db):
@@ -119,11 +123,22 @@ class RunStore:
                     (run, number, rank, *columns, json.dumps(detail)),
                 )
 
-    def selections(self, run: str) -> dict[int, list[Selection]]:
+    def selected_sentences(self, run: str) -> dict[int, list[int]]:
+        """The ids alone, by round."""
+        by_round: dict[int, list[int]] = {}
+        query = "SELECT round, sentence FROM selections WHERE run = ? ORDER BY round, rank"
+        for number, sentence in self.db.execute(query, (run,)).fetchall():
+            by_round.setdefault(number, []).append(sentence)
+        return by_round
+
+    def selections(self, run: str, only_round: int | None = None) -> dict[int, list[Selection]]:
         """By round, best first. Round 0 is the initial set."""
         by_round: dict[int, list[Selection]] = {}
-        query = "SELECT * FROM selections WHERE run = ? ORDER BY round, rank"
-        for row in self.db.execute(query, (run,)).fetchall():
+        query = (
+            "SELECT * FROM selections WHERE run = ? AND round = coalesce(?, round)"
+            " ORDER BY round, rank"
+        )
+        for row in self.db.execute(query, (run, only_round)).fetchall():
             detail = json.loads(row["detail"])
             detail |= {name: _parse_spans(detail[name]) for name in _SPAN_FIELDS}
             detail["uncertainty"] = tuple(detail["uncertainty"])
