@@ -127,7 +127,7 @@ def _parse(row: sqlite3.Row, types: TypeTable) -> Label:
     parts = json.loads(row["parts"]) if row["parts"] else ()
     return Label(
         **{name: row[name] for name in _PLAIN_COLUMNS},
-        spans=tuple(sorted(spans)),
+        spans=tuple(sorted(set(spans))),  # A merge can make two spans one.
         types=offered(row["types"] and json.loads(row["types"])),
         parts=tuple(Stretch(start, end, offered(ids)) for start, end, ids in parts),
     )

@@ -59,6 +59,17 @@ CREATE TABLE labels (
 );
 CREATE INDEX labels_by_sentence ON labels (sentence);
 
+-- The held-out sentences that may be asked, stratified before any of them was labelled.
+CREATE TABLE sample (
+    sentence INTEGER PRIMARY KEY,
+    stratum TEXT NOT NULL,
+    lot REAL NOT NULL,  -- A random number: a stratum's lowest is asked first.
+    stands_for REAL NOT NULL  -- Held-out sentences, where only a share of them is listed.
+);
+
+-- The questions that are on someone's screen.
+CREATE TABLE leases (question INTEGER PRIMARY KEY, seat INTEGER NOT NULL, expires REAL NOT NULL);
+
 CREATE VIEW pending AS SELECT id FROM imports WHERE NOT done;
 CREATE VIEW live_documents AS SELECT * FROM documents WHERE import NOT IN pending;
 CREATE VIEW live_labels AS SELECT * FROM labels WHERE import IS NULL OR import NOT IN pending;

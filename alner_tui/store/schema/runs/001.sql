@@ -47,3 +47,12 @@ CREATE TABLE predictions (
     run TEXT PRIMARY KEY REFERENCES runs ON DELETE CASCADE,
     spans TEXT NOT NULL
 );
+
+-- What a person should label next, best first, with the latest model's suggestions.
+CREATE TABLE queue (
+    rank INTEGER PRIMARY KEY,
+    sentence INTEGER NOT NULL,
+    origin TEXT NOT NULL,
+    reason TEXT NOT NULL,
+    spans TEXT NOT NULL
+);
