@@ -5,9 +5,9 @@ Layout comes first (blank lines, list items, headings, hard wraps), then punctua
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from enum import StrEnum
-from itertools import pairwise
+from itertools import pairwise, repeat
 from typing import NamedTuple
 
 from alner_tui.errors import AlnerError
@@ -21,13 +21,17 @@ _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n|$)")
 _ITEM = re.compile(r"\s*(?:\(?\d{1,2}[.)](?!\d)|\(?[a-z]\)\s|[-*•·–]+\s|-[A-Za-z]|#|\[[ xX]?\]\s)")
 _HEADING = re.compile(r"[ \t]*([A-Z][A-Za-z/&'() -]{1,48}):(?!\S)")
 _CAPITAL_HEADING = re.compile(r"[ \t]*([A-Z][A-Z/&' -]{3,48})\s*$")
-_STOP = re.compile(r"[.!?][\"')\]]*\s+(?=\S)|[。！？]\s*(?=\S)")
-_LAST_WORD = re.compile(r"[\w./]*$")
-_DOTTED = re.compile(r"(?:[a-z]\d*\.)+[a-z]", re.IGNORECASE)
+_BARE_HEADING = re.compile(r"([A-Z][A-Za-z/&' ]{2,48}?)[ \t]*(?:\r\n|\r|\n)[ \t]*\S")
+_LINE_BREAK = re.compile(r"\r\n|\r|\n")
+_UNFINISHED = re.compile(r" (?:an?|and|or|the|of|to|with|for|by|from|in|than)$")
+# A reference such as `( 6.1 )` belongs to the sentence before it.
+_STOP = re.compile(r"[.!?][\"')\]]*\s+(?=\S)(?!\(\s*\d+\.\d[\d\s.,]{0,30}\))|[。！？]\s*(?=\S)")
+_LAST_WORD = re.compile(r"[\w.]*(?:\d-\d\w*)?$")
+_DOTTED = re.compile(r"(?:[a-z]\d*\.)+(?:\d[\d-]*)?[a-z]", re.IGNORECASE)
 _TITLES = frozenset("dr drs mr mrs ms prof st vs v cf fig approx e.g i.e incl ca".split())
 _SHORT_FORMS = frozenset(
     """al etc no pt pts tab tabs cap caps inj mg mcg ml g hr hrs min wk wks mo yr yrs po iv prn
-    bid tid qid q hx dx sp spp resp max susp sol oz tsp jr inc""".split()
+    bid tid qid q hx dx sp spp resp max susp sol soln ophth kg oz tsp jr inc""".split()
 )
 _OPENERS = re.compile(
     r"(?:The|Th[ie]se?|There|He|She|His|Her|They|It|We|An?|In|On|At|No|Pt|Patient|Please|If)\s"
@@ -48,8 +52,13 @@ class Segment(NamedTuple):
 
 def split_sentences(text: str, mode: SentenceMode = SentenceMode.AUTO) -> list[Segment]:
     """Segments in order, which between them hold every character but white space."""
-    segments, section = [], ""
-    for start, end in _bounds(text, mode):
+    sentences = list(_trimmed(text, _bounds(text, mode)))
+    sections = repeat("") if mode == SentenceMode.RECORD else _sections(text, sentences)
+    return [Segment(*bounds, section) for bounds, section in zip(sentences, sections, strict=False)]
+
+
+def _trimmed(text: str, bounds: Iterable[Offsets]) -> Iterator[Offsets]:
+    for start, end in bounds:
         piece = text[start:end]
         if not (bare := piece.strip()):
             continue
@@ -59,10 +68,27 @@ def split_sentences(text: str, mode: SentenceMode = SentenceMode.AUTO) -> list[S
                 "Use --sentences auto.",
             )
         start += len(piece) - len(piece.lstrip())
-        if mode != SentenceMode.RECORD:
-            section = _heading(bare) or section
-        segments.append(Segment(start, start + len(bare), section))
-    return segments
+        yield start, start + len(bare)
+
+
+def _sections(text: str, sentences: Iterable[Offsets]) -> Iterator[str]:
+    """A heading holds until the next one; a `Field: value` in a paragraph, until that ends."""
+    section, field, last_end, after_heading = "", "", 0, False
+    for start, end in sentences:
+        opens_paragraph = not last_end or len(_LINE_BREAK.findall(text, last_end, start)) > 1
+        heading = _heading(text[start:end])
+        if opens_paragraph:
+            field = ""
+            bare = None if after_heading else _BARE_HEADING.match(text, start)
+            if bare and bare.end(1) == end and bare[1].count(" ") < 4:
+                heading = bare[1]
+        after_heading = bool(heading) and text[start:end].rstrip(": ") == heading
+        if heading and (opens_paragraph or after_heading):
+            section, field = heading, ""
+        else:
+            field = heading or field
+        last_end = end
+        yield field or section
 
 
 def _bounds(text: str, mode: SentenceMode) -> Iterator[Offsets]:
@@ -97,12 +123,14 @@ def _blocks(text: str) -> Iterator[Offsets]:
 
 def _wraps(line: str, following: str, width: int) -> bool:
     words = following.split(maxsplit=1)
-    if not line or not words or _ITEM.match(following) or line.endswith(":"):
+    if not line or not words or line.endswith(":"):
         return False
-    if _HEADING.match(following) and not _ITEM.match(line):
+    is_full = width <= 100 and len(line) + len(words[0]) >= 0.85 * width
+    if is_full and _UNFINISHED.search(line[-8:]):
+        return True  # Even before what looks like an item or a heading: `aged 18 to / 64. Then`.
+    if _ITEM.match(following) or (_HEADING.match(following) and not _ITEM.match(line)):
         return False
-    is_full = len(line) + len(words[0]) >= 0.85 * width
-    if width <= 100 and is_full:
+    if is_full:
         return True
     runs_on = words[0].islower() and words[0][0].isalpha() and not _heading(line + "\n")
     # A list of lower-case drug lines looks the same, but has doses in it.
@@ -124,10 +152,12 @@ def _ends_sentence(text: str, start: int, stop: re.Match[str]) -> bool:
         return False  # A list item's number.
     if word.lower() in _TITLES and not (word.isupper() and _OPENERS.match(text, stop.end())):
         return False
-    following = text[stop.end() : stop.end() + 3]
+    following = text[stop.end() : stop.end() + 8]
     is_initial = len(word) == 1 and word.isalpha()
     if is_initial or word.lower() in _SHORT_FORMS or _DOTTED.fullmatch(word):
-        is_capitalised = following[0].isupper() and following[1:].islower()
+        if following.partition(". ")[0].lower() in _SHORT_FORMS:
+            return False  # `Ophth. Soln.`
+        is_capitalised = following[0].isupper() and following[1:3].islower()
         return is_capitalised or bool(_OPENERS.match(text, stop.end()))
     return True
 
