@@ -1,7 +1,8 @@
 """Terms as sorted 64-bit hashes, matched against many sentences at once.
 
 Arrays load in an instant at any size and need no pickle. Words are compared without regard to
-case or plurals.
+case, accents or plurals. Saved models hold these hashes, so a change to them is a change of
+format.
 """
 
 from collections.abc import Iterable, Sequence
@@ -9,6 +10,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from hashlib import blake2b
 from itertools import chain
+from unicodedata import combining, normalize
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,26 +22,34 @@ Positions = NDArray[np.intp]
 
 WINDOW = 7  # MWOM: three tokens either side of one token.
 _LONGEST_TERM = 24  # Words; longer entries are definitions, not mentions.
+_TERMS_AT_ONCE = 50_000  # Bounds the memory of their words.
 _BASE = np.uint64(0x9E3779B97F4A7C15)
-_FUNCTION_WORDS = frozenset("a an and as at by for from in of on or the to with s".split())
+FUNCTION_WORDS = frozenset("a an and as at by for from in of on or the to with s".split())
+_LOOK_ALIKES = str.maketrans("’‘‐‑–", "''---")
 
 
-def _singular(word: str) -> str:
-    if len(word) < 4 or not word.endswith("s") or word.endswith(("ss", "us", "is")):
-        return word
-    if word.endswith("ies"):
-        return word[:-3] + "y"
-    if word.endswith(("sses", "shes", "xes", "tches")):
-        return word[:-2]
-    return word[:-1]
+def stem(word: str) -> str:
+    """What a word shares with its plural and its other spellings. It need not be a word itself."""
+    if not word.isascii():
+        letters = (c for c in normalize("NFKD", word.translate(_LOOK_ALIKES)) if not combining(c))
+        word = "".join(letters) or word
+    word = word.casefold()
+    if len(word) > 3 and word.endswith("sis"):
+        return word[:-2] + "e"  # thrombosis, thromboses
+    if len(word) > 3 and word.endswith("s") and not word.endswith(("ss", "us")):
+        word = word[:-1]
+    if len(word) > 3 and word.endswith("ie"):
+        return word[:-2] + "y"
+    takes_es = len(word) > 3 and word.endswith(("sse", "use", "she", "che", "xe"))
+    return word[:-1] if takes_es else word
 
 
 @lru_cache(maxsize=1 << 18)
 def _hash_word(word: str) -> int:
     """The lowest bit says whether it is a content word."""
-    word = word.casefold()
-    digest = blake2b(_singular(word).encode(errors="surrogatepass"), digest_size=8).digest()
-    return int.from_bytes(digest) & ~1 | (word[0].isalnum() and word not in _FUNCTION_WORDS)
+    word = stem(word)
+    digest = blake2b(word.encode(errors="surrogatepass"), digest_size=8).digest()
+    return int.from_bytes(digest) & ~1 | (word[0].isalnum() and word not in FUNCTION_WORDS)
 
 
 class Words:
@@ -88,7 +98,17 @@ class TermIndex:
     bag_words: HashSet
 
     @classmethod
-    def build(cls, terms: Iterable[str]) -> "TermIndex":
+    def build(cls, terms: Sequence[str]) -> "TermIndex":
+        firsts = range(0, len(terms) or 1, _TERMS_AT_ONCE)
+        return cls.union([cls._of(terms[first : first + _TERMS_AT_ONCE]) for first in firsts])
+
+    @classmethod
+    def union(cls, indexes: Sequence["TermIndex"]) -> "TermIndex":
+        kinds = zip(*(index.sets for index in indexes), strict=True)
+        return cls(*(HashSet.of(*(part.hashes for part in parts)) for parts in kinds))
+
+    @classmethod
+    def _of(cls, terms: Iterable[str]) -> "TermIndex":
         words = Words([w for term in terms if 0 < len(w := split_words(term)) <= _LONGEST_TERM])
         phrases, prefixes = [], []
         at, rolled = words.starts, words.hashes[words.starts]
@@ -115,8 +135,7 @@ class TermIndex:
         return self.phrases, self.prefixes, self.bags, self.bag_words
 
     def __or__(self, other: "TermIndex") -> "TermIndex":
-        pairs = zip(self.sets, other.sets, strict=True)
-        return TermIndex(*(HashSet.of(mine.hashes, theirs.hashes) for mine, theirs in pairs))
+        return TermIndex.union([self, other])
 
     def longest_phrases(self, words: Words) -> Positions:
         """For each word, the length of the longest term that starts there, or 0."""

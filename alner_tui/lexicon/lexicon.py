@@ -41,6 +41,7 @@ class Lexicon:
             (span.label, " ".join(example.sentence.text[a:b] for a, b in span.pieces))
             for example in examples
             for span in example.own_spans
+            if span.end <= len(example.sentence.text)  # Half of a mention is no term.
         )
 
     def holds(self, label: str, phrases: Sequence[str]) -> list[bool]:
