@@ -1,0 +1,158 @@
+"""The feature groups (paper 2, section 4.1): the attributes of each word of some sentences."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from itertools import chain
+
+import numpy as np
+
+from alner_tui.learners.chain import Floats
+from alner_tui.learners.features.keys import Block, Keys, joined, keys_of
+from alner_tui.learners.features.vectors import (
+    LONGEST_WORD,
+    Vectors,
+    nearest,
+    sentence_vectors,
+    sequence_vectors,
+)
+from alner_tui.lexicon import Lexicon
+from alner_tui.lexicon.index import Words
+
+_NEIGHBOURS = (-2, -1, 1, 2)
+_REPEATS = re.compile(r"(.)\1+")
+
+
+def shape(word: str) -> str:
+    """`Xx` for `Aspirin`, `0.0` for `12.5`."""
+    kinds = (
+        "X" if c.isupper() else "x" if c.isalpha() else "0" if c.isdigit() else c for c in word
+    )
+    return _REPEATS.sub(r"\1", "".join(kinds))
+
+
+@lru_cache(maxsize=1 << 17)
+def _surface(word: str) -> tuple[Keys, Keys]:
+    """A word's own attributes, and those that its neighbours see, of which the first is itself."""
+    lower = word.lower()
+    shown = [f"word {lower}", f"shape {shape(word)}", f"suffix {lower[-3:]}"]
+    own = [
+        *shown,
+        *(f"prefix {lower[:n]}" for n in (2, 3, 4) if n < len(lower)),
+        *(f"suffix {lower[-n:]}" for n in (2, 4, 5) if n < len(lower)),
+        *(f"gram {lower[at : at + 3]}" for at in range(1, len(lower) - 3)),
+    ]
+    keys = keys_of(dict.fromkeys(own))
+    return keys, keys[: len(shown)]
+
+
+@lru_cache(maxsize=1 << 17)
+def _part_of_speech(word: str) -> int:
+    """The pattern tagger goes by its lexicon and by suffixes, so a word has one tag."""
+    from textblob.en import parser
+
+    return int(keys_of([parser.find_tags([word])[0][1]])[0])
+
+
+@dataclass(frozen=True)
+class Extractor:
+    groups: str
+    lexicon: Lexicon
+    vectors: Vectors
+
+
+class Text:
+    """Some sentences' words, end to end, as an extractor sees them."""
+
+    def __init__(self, sentences: Sequence[Sequence[str]], extractor: Extractor) -> None:
+        self.sentences, self.extractor = sentences, extractor
+        self.lengths = np.fromiter(map(len, sentences), np.intp, len(sentences))
+        words = list(chain.from_iterable(sentences))
+        numbers = {word: number for number, word in enumerate(dict.fromkeys(words))}
+        self.spellings = [word[:LONGEST_WORD] for word in numbers]
+        self.words = np.fromiter(map(numbers.__getitem__, words), np.intp, len(words))
+        self.sentence_of = np.repeat(np.arange(len(sentences)), self.lengths)
+        self.word_vectors, self.word_clusters = extractor.vectors.of_words(self.spellings)
+
+    @cached_property
+    def embeddings(self) -> Floats:
+        return sentence_vectors(self.word_vectors, self.words, self.lengths)
+
+    def blocks(self) -> Iterator[Block]:
+        groups = self.extractor.groups
+        yield Block.of([keys_of(["bias"])], np.zeros_like(self.words))
+        if "A" in groups:
+            yield from self._surface()
+        if "B" in groups:
+            tags = np.array([_part_of_speech(word) for word in self.spellings], np.uint64)
+            yield from self._window("tag", tags[self.words], (0, -1, 1))
+        if "C" in groups:
+            yield from self._semantic()
+        yield from self._word_clusters()
+        yield from self._sequence_clusters()
+
+    def _at(self, values: np.ndarray, offset: int, edge: int) -> np.ndarray:
+        """For each word, the value of the one `offset` further on, or `edge` past the sentence."""
+        at = np.arange(len(values)) + offset
+        inside = (at >= 0) & (at < len(values))
+        inside &= self.sentence_of.take(at, mode="clip") == self.sentence_of
+        return np.where(inside, values.take(at, mode="clip"), edge)
+
+    def _window(self, name: str, values: np.ndarray, offsets: Sequence[int]) -> Iterator[Block]:
+        block = Block.of_values(name, values)
+        yield from self._shifted(block, offsets)
+
+    def _shifted(self, block: Block, offsets: Sequence[int]) -> Iterator[Block]:
+        """The block as each neighbour has it; past the sentence lies an item with no attributes."""
+        for offset in offsets:
+            keys = joined(block.keys, keys_of([f"at {offset}"]))
+            yield Block(
+                keys, np.r_[block.sizes, 0], self._at(block.items, offset, len(block.sizes))
+            )
+
+    def _surface(self) -> Iterator[Block]:
+        found = [_surface(word) for word in self.spellings]
+        yield Block.of([own for own, _ in found], self.words)
+        shown = Block.of([keys for _, keys in found], self.words)
+        yield from self._shifted(shown, _NEIGHBOURS)
+        lower = shown.keys[np.cumsum(shown.sizes) - shown.sizes][self.words]
+        for offset in (-1, 1):
+            yield Block.of_values(f"pair {offset}", joined(lower, self._at(lower, offset, 0)))
+        positions = np.ones_like(self.words)
+        yield Block.of_values("edge", self._at(positions, -1, 0) + 2 * self._at(positions, 1, 0))
+
+    def _semantic(self) -> Iterator[Block]:
+        """For each type: 0 outside its terms, 1 on a term's first word, 2 on a later one."""
+        indexes = self.extractor.lexicon.indexes
+        words, places = Words(self.sentences if indexes else []), np.arange(len(self.words))
+        for label, index in indexes.items():
+            reach = np.maximum.accumulate(places + index.longest_phrases(words))
+            states = np.where(np.r_[0, reach][:-1] > places, 2, reach > places)
+            keys = [keys_of([]), keys_of([f"opens {label}"]), keys_of([f"continues {label}"])]
+            yield from self._shifted(Block.of(keys, states), (0, -1, 1))
+
+    def _word_clusters(self) -> Iterator[Block]:
+        coarse, fine = self.word_clusters[self.words].T
+        for letter, clusters, offsets in (
+            ("D", coarse, (0, *_NEIGHBOURS)),
+            ("G", fine, (0,)),
+            ("H", fine, (-1, 1)),
+        ):
+            if letter in self.extractor.groups:
+                yield from self._window(letter, clusters, offsets)
+
+    def _sequence_clusters(self) -> Iterator[Block]:
+        groups, centres = self.extractor.groups, self.extractor.vectors.centres
+        if "J" in groups or "K" in groups:
+            width = len(self.spellings) + 1  # The last word pairs with a row of zeros.
+            rows = np.pad(self.word_vectors, ((0, 1), (0, 0)))
+            codes = self.words * width + self._at(self.words, 1, width - 1)
+            pairs, items = np.unique(codes, return_inverse=True)
+            vectors = sequence_vectors(rows[pairs // width] + rows[pairs % width])
+            offsets = [offset for letter, offset in (("J", -1), ("K", 0)) if letter in groups]
+            yield from self._window("bigram", nearest(centres["bigrams"], vectors)[items], offsets)
+        for letter, kind in (("L", "sentences"), ("M", "fine_sentences")):
+            if letter in groups:
+                clusters = nearest(centres[kind], self.embeddings)
+                yield Block.of_values(letter, clusters[self.sentence_of])
