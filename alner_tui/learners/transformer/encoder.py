@@ -9,6 +9,7 @@ os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "1")  # It would ask the
 from transformers import AutoModel, AutoTokenizer, PreTrainedModel, PreTrainedTokenizerBase, logging
 
 from alner_tui.errors import AlnerError
+from alner_tui.learners.transformer.attention import use_short_attention
 
 
 def load_encoder(
@@ -22,6 +23,7 @@ def load_encoder(
         try:
             options = {"local_files_only": local, "trust_remote_code": False}
             encoder = AutoModel.from_pretrained(name, dtype="float32", **options)
+            use_short_attention(encoder)
             return encoder, _load_tokenizer(name, lowercase, options)
         except Exception as error:  # The hub's client raises many unrelated kinds.
             cause = (str(error).strip().splitlines() or [type(error).__name__])[0][:200]

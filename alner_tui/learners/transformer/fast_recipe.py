@@ -38,7 +38,7 @@ def train(model: TransformerModel, training: Training) -> None:
         objective.loss(rows).sum().backward()
         torch.nn.utils.clip_grad_norm_(tagger.parameters(), 1.0, foreach=True)
         optimizer.step()
-        optimizer.zero_grad()
+        optimizer.zero_grad(set_to_none=False)  # Freed, they would be paged in again each step.
         schedule.step()
 
 

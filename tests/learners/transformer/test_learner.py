@@ -1,0 +1,147 @@
+import subprocess
+import sys
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+
+from alner_tui.config import load_settings
+from alner_tui.errors import AlnerError
+from alner_tui.learners import Resources, Training, create_learner, load_model, save_model
+from alner_tui.learners.transformer.encoder import load_encoder
+from alner_tui.learners.transformer.paper_recipe import consolidate
+from alner_tui.learners.transformer.pieces import Piecer, batches_by_length
+from alner_tui.lexicon import Lexicon
+from alner_tui.text import Example, Sentence, Span
+from tests.helpers import marked, toy_documents
+
+
+def examples_of(documents):
+    return [Example(Sentence(n, d.text), d.spans) for n, d in enumerate(documents, 1)]
+
+
+def learner_for(encoder, **options):
+    options = {"encoder": str(encoder), "learning_rate": 3e-3, "epochs": 12} | options
+    settings = load_settings(None, {f"transformer.{key}": value for key, value in options.items()})
+    return create_learner(Resources(settings, Lexicon(), []))
+
+
+def mentions(model, text):
+    return [(text[s.start : s.end], s.label) for s in model.predict([Sentence(0, text)]).spans[0]]
+
+
+@pytest.fixture(scope="module")
+def model(tiny_encoder):
+    return learner_for(tiny_encoder).fit(Training(examples_of(toy_documents(200)), 0))
+
+
+@pytest.fixture(scope="module")
+def tokenizer(tiny_encoder):
+    return load_encoder(str(tiny_encoder))[1]
+
+
+def test_it_learns_and_a_dropped_word_shifts_no_tag(model):
+    expected = [("acute renal failure", "ADE"), ("heparin", "Drug")]
+    assert mentions(model, "Developed acute renal failure after heparin on day 3.") == expected
+    assert mentions(model, "Started \u200b \x01 heparin on day 3.")[-1] == expected[1]
+
+
+def test_nothing_is_cut_off_a_long_sentence(tiny_encoder):
+    long = marked("long", "stable " * 700 + "{Drug|warfarin}")
+    trained = learner_for(tiny_encoder, epochs=25).fit(Training(examples_of([long]), 0))
+    assert mentions(trained, long.text) == [("warfarin", "Drug")]
+
+
+@given(st.lists(st.text("abc\u200b", min_size=1, max_size=20), min_size=1, max_size=60))
+def test_each_word_is_tagged_once_at_its_first_piece(tokenizer, words):
+    [windows] = Piecer(tokenizer, 24).windows([words])
+    firsts = [window.pieces[head] for window in windows for head in window.heads]
+    alone = [tokenizer(word, add_special_tokens=False)["input_ids"] for word in words]
+    assert firsts == [pieces[0] if pieces else tokenizer.unk_token_id for pieces in alone]
+    assert all(len(window.pieces) <= 24 for window in windows)
+
+
+@given(st.lists(st.integers(1, 150), max_size=50))
+def test_batches_hold_every_sentence_within_the_budget(sizes):
+    batches = batches_by_length(np.array(sizes), np.array(sizes), 100)
+    assert sorted(row for batch in batches for row in batch) == list(range(len(sizes)))
+    assert all(len(b) == 1 or len(b) * max(sizes[row] for row in b) <= 100 for b in batches)
+
+
+def test_short_attention_agrees_with_the_librarys(tiny_encoder):
+    encoder = load_encoder(str(tiny_encoder))[0]
+    inputs = {"input_ids": torch.arange(5, 17).view(2, 6)}
+    inputs["attention_mask"] = torch.arange(6) < torch.tensor([[6], [3]])
+    ours = encoder(**inputs)[0]
+    encoder.set_attn_implementation("sdpa")
+    torch.testing.assert_close(ours, encoder(**inputs)[0])
+
+
+def test_a_saved_model_predicts_the_same(model, tmp_path):
+    sentences = [example.sentence for example in examples_of(toy_documents(30, seed=5))]
+    save_model(model, tmp_path)
+    before, after = model.predict(sentences), load_model(tmp_path).predict(sentences)
+    np.testing.assert_array_equal(before.marginals, after.marginals)
+    assert before.spans == after.spans
+    assert not model.predict([]).spans
+
+
+def test_dropout_passes_differ_by_seed_alone(model):
+    sentences = [Sentence(0, "Started heparin on day 3.")]
+    first, again, other = (model.sample(sentences, seed).marginals for seed in (1, 1, 2))
+    assert np.array_equal(first, again)
+    assert not np.array_equal(first, other)
+
+
+def test_a_type_that_was_not_on_offer_is_no_negative(tiny_encoder):
+    examples = examples_of(toy_documents(300))
+    partial = [
+        Example(e.sentence, tuple(s for s in e.spans if s.label == "ADE"), frozenset({"ADE"}))
+        for e in examples[60:]
+    ]
+    trained = learner_for(tiny_encoder).fit(Training(examples[:60] + partial, 0))
+    assert mentions(trained, "Started insulin on day 4.") == [("insulin", "Drug")]
+
+
+def test_no_spans_yet_gives_a_model_that_finds_none(tiny_encoder):
+    trained = learner_for(tiny_encoder).fit(Training([Example(Sentence(1, "Stable."), ())], 0))
+    assert mentions(trained, "Started insulin.") == []
+
+
+def test_the_paper_recipe_continues_under_ewc_and_takes_new_types(tiny_encoder):
+    learner = learner_for(tiny_encoder, recipe="paper", epochs=6, ewc_strength=2)
+    examples = examples_of(toy_documents(120))
+    first = learner.fit(Training(examples, 0))
+    extra = replace(examples[0], spans=(Span(0, 3, "Agent"),))
+    second = learner.fit(Training([*examples[1:], extra], 1, start=first))
+    assert second.types == ("ADE", "Agent", "Drug")
+    assert mentions(second, "Started insulin on day 4.") == [("insulin", "Drug")]
+    name = "encoder.encoder.layer.0.output.dense.weight"
+    new, old = (trained.tagger.get_parameter(name) for trained in (second, first))
+    (expected,) = torch.autograd.grad(2 / 2 * (first.fisher[name] * (new - old) ** 2).sum(), new)
+    new.grad = torch.zeros_like(new)
+    consolidate(second, first)
+    assert expected.any()
+    torch.testing.assert_close(new.grad, expected, atol=1e-12, rtol=1e-4)
+
+
+def test_a_cased_vocabulary_is_not_lower_cased(tiny_encoder, tmp_path):
+    encoder, tokenizer = load_encoder(str(tiny_encoder))
+    encoder.save_pretrained(tmp_path)
+    (tmp_path / "vocab.txt").write_text("[PAD]\n[UNK]\n[CLS]\n[SEP]\n[MASK]\nthe\nThe\n")
+    assert load_encoder(str(tmp_path))[1].tokenize("The") == ["The"]
+    assert tokenizer.tokenize("Started") == ["started"]
+
+
+def test_a_missing_encoder_says_how_to_supply_one(tmp_path):
+    with pytest.raises(AlnerError, match="--encoder FOLDER"):
+        learner_for(tmp_path)
+
+
+def test_the_command_line_starts_without_heavy_libraries():
+    probe = "import sys, alner_tui.cli; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", probe], text=True).split()
+    assert not {"torch", "numpy", "textual", "pydantic", "sklearn"} & set(loaded)
