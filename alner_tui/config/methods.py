@@ -27,6 +27,8 @@ class FeatureSettings(Section):
     """CRFsuite's c2."""
     iterations: PositiveInt = 40
     """The most steps of L-BFGS."""
+    entity_bias: Annotated[float, Field(ge=-10, le=10)] = 0.5
+    """Added to every tag but O, as a CRF trained on little text marks too little."""
 
 
 class MetaModelSettings(Section):

@@ -62,7 +62,8 @@ class FeatureLearner:
             weights += states[:, view]
             start, transitions = start + floor[view], transitions + (steps + floor)[view][:, view]
         used = weights.any(axis=1)
-        chain = Chain(start, transitions, np.zeros(len(names)))
+        bias = self.settings.entity_bias * (np.arange(len(names)) > 0)
+        chain = Chain(start + bias, transitions + bias, np.zeros(len(names)))
         return FeatureModel(types, self.extractor, attributes[used], weights[used], chain)
 
 
