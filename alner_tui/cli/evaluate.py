@@ -1,5 +1,51 @@
 """`alner evaluate`."""
 
+import json
+from collections import Counter
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated, Any
 
-def evaluate() -> None:
-    raise NotImplementedError
+import typer
+
+from alner_tui.cli import reading
+from alner_tui.cli.options import AsJson
+
+
+def evaluate(
+    gold: Annotated[Path, typer.Argument(metavar="GOLD", help="A file or folder of labels.")],
+    predicted: Annotated[Path, typer.Argument(metavar="PREDICTED", help="The same documents.")],
+    as_json: AsJson = False,
+    encoding: reading.Encoding = None,
+) -> None:
+    """Score predictions against gold labels, as the n2c2 2018 scorer does."""
+    from alner_tui.evaluation.files import tally_documents
+    from alner_tui.evaluation.scores import Counts
+    from alner_tui.formats.base import ReadOptions
+    from alner_tui.formats.reading import read_documents
+
+    notes: Counter[str] = Counter()
+    options = ReadOptions(encoding=encoding)
+    truth, found = (read_documents([path], options, notes) for path in (gold, predicted))
+    report: dict[str, dict[str, dict[str, Any]]] = {}
+    for match, by_type in tally_documents(truth, found, notes).items():
+        report[match] = {}
+        for label, counts in {**by_type, "micro": sum(by_type.values(), Counts())}.items():
+            precision, recall, f1, _ = counts.score
+            report[match][label] = asdict(counts) | {
+                "precision": precision,
+                "recall": recall,
+                "f1": f1,
+            }
+    reading.print_notes(notes)
+    print(json.dumps(report, indent=2) if as_json else "\n\n".join(map(_table, report.items())))
+
+
+def _table(scores: tuple[str, dict[str, dict[str, Any]]]) -> str:
+    match, rows = scores
+    width = max(map(len, (match, *rows)))
+    lines = [match.ljust(width) + "".join(f"{name:>10}" for name in rows["micro"])]
+    for label, row in rows.items():
+        cells = (f"{x:>10.3f}" if isinstance(x, float) else f"{x:>10}" for x in row.values())
+        lines.append(label.ljust(width) + "".join(cells))
+    return "\n".join(lines)

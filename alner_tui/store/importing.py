@@ -1,22 +1,29 @@
 """Adding documents and their labels: all or nothing, and nothing twice."""
 
+import sqlite3
 import time
-from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
 from hashlib import blake2b
-from itertools import islice
 
 from alner_tui.errors import AlnerError
+from alner_tui.formats.base import Notes
+from alner_tui.formats.checks import checked
 from alner_tui.store.database import transaction
-from alner_tui.store.labels import IMPORT, Label, append_label, histories, resolve
+from alner_tui.store.imported_labels import labels_by_sentence
+from alner_tui.store.labels import IMPORT, Label, Verdict, append_label, histories, resolve
 from alner_tui.store.project import Project
 from alner_tui.store.types import TypeTable, add_type
-from alner_tui.text import Document, Sentence, Span, Stretch
+from alner_tui.text import Document, Sentence
 from alner_tui.text.sentences import SentenceMode, split_sentences
 from alner_tui.text.tokens import count_cost_tokens
 
-_BATCH = 200
+_BATCH = 4_000  # Rows in one transaction, which a labeller may have to wait for.
+_CACHE = 100_000  # KiB, enough for the indexes of a million sentences.
+
+_SentenceRow = tuple[int, int, int, str, str]  # start, tokens, question, section, text
 
 
 @dataclass
@@ -25,6 +32,7 @@ class Imported:
     sentences: int = 0
     spans: int = 0
     already_there: int = 0
+    notes: Notes = field(default_factory=Counter)
 
 
 def import_documents(
@@ -33,71 +41,144 @@ def import_documents(
     split: str = "train",
     mode: SentenceMode = SentenceMode.AUTO,
 ) -> Imported:
-    with project.lock("import"):
-        _discard_pending(project)
+    with project.lock("import"), _workspace(project.db):
+        _discard_pending(project.db)
         try:
-            job = _Import(project, split, mode)
-            stream = iter(documents)
-            while batch := list(islice(stream, _BATCH)):
+            job = _Import(project, split)
+            for batch in _batches(documents, mode, job.counts.notes):
                 with transaction(project.db):
-                    for document in batch:
-                        job.add(document)
+                    for document, rows in batch:
+                        try:
+                            job.add(document, rows)
+                        except AlnerError as error:
+                            raise _placed(error, document) from None
             project.db.execute("UPDATE imports SET done = 1 WHERE id = ?", (job.id,))
             return job.counts
-        finally:
-            _discard_pending(project)
+        except BaseException:
+            with suppress(sqlite3.Error):  # The rows stay hidden, and the next import clears them.
+                _discard_pending(project.db)
+            raise
 
 
-def _discard_pending(project: Project) -> None:
-    """Remove what a failed or killed import left."""
-    if not project.db.execute("SELECT 1 FROM pending").fetchall():
+def stored_text(project: Project, name: str) -> str | None:
+    query = "SELECT text FROM live_documents WHERE name = ?"
+    return next((str(row[0]) for row in project.db.execute(query, (name,)).fetchall()), None)
+
+
+@contextmanager
+def _workspace(db: sqlite3.Connection) -> Iterator[None]:
+    """A larger cache, and a table of the records that this import has seen."""
+    (usual,) = db.execute("PRAGMA cache_size").fetchone()
+    db.execute(f"PRAGMA cache_size = -{_CACHE}")
+    db.execute("CREATE TEMP TABLE seen (document INTEGER PRIMARY KEY, fingerprint INTEGER)")
+    try:
+        yield
+    finally:
+        db.execute("DROP TABLE seen")
+        db.execute(f"PRAGMA cache_size = {usual}")
+
+
+def _discard_pending(db: sqlite3.Connection) -> None:
+    """Remove what a failed or killed import left, newest first and in short steps."""
+    if not db.execute("SELECT 1 FROM pending").fetchall():
         return
-    with transaction(project.db):
-        project.db.execute(
-            "DELETE FROM sentences WHERE document IN"
-            " (SELECT id FROM documents WHERE import IN pending)"
-        )
-        for table in ("labels", "documents", "types"):
-            project.db.execute(f"DELETE FROM {table} WHERE import IN pending")
-        project.db.execute("DELETE FROM imports WHERE NOT done")
+    conditions = {
+        "labels": "import IN pending",
+        "sentences": "(SELECT import FROM documents WHERE id = document) IN pending",
+        "documents": "import IN pending",
+    }
+    for table, condition in conditions.items():
+        newest = f"SELECT id FROM {table} WHERE {condition} ORDER BY id DESC LIMIT {_BATCH}"
+        while True:
+            began = time.monotonic()
+            if db.execute(f"DELETE FROM {table} WHERE id IN ({newest})").rowcount < _BATCH:
+                break
+            time.sleep((time.monotonic() - began) / 2)  # SQLite keeps no queue of writers.
+    with transaction(db):
+        db.execute("DELETE FROM types WHERE import IN pending")
+        db.execute("UPDATE types SET since = min(since, (SELECT coalesce(max(id), 0) FROM labels))")
+        db.execute("DELETE FROM imports WHERE NOT done")
 
 
 def _hash(text: str) -> int:
     return int.from_bytes(blake2b(text.encode(), digest_size=7).digest())
 
 
+def _placed(error: AlnerError, document: Document) -> AlnerError:
+    return AlnerError(error.problem, error.remedy, error.where or document.source)
+
+
+def _batches(
+    documents: Iterable[Document], mode: SentenceMode, notes: Notes
+) -> Iterator[list[tuple[Document, list[_SentenceRow]]]]:
+    """Reading and splitting happen here, between transactions, so others can write meanwhile."""
+    batch, size = [], 0
+    for document in documents:
+        try:
+            segments = split_sentences((document := checked(document, notes)).text, mode)
+        except AlnerError as error:
+            raise _placed(error, document) from None
+        rows = []
+        for start, end, section in segments:
+            text = document.text[start:end]
+            question = _hash(f"{section.casefold()}\n{' '.join(text.split())}")
+            rows.append((start, count_cost_tokens(text), question, section, text))
+        notes["documents without any text"] += not rows
+        batch.append((document, rows))
+        size += 1 + len(rows) + len(document.text) // 1_000
+        if size >= _BATCH:
+            yield batch
+            batch, size = [], 0
+    yield batch
+
+
 class _Import:
-    def __init__(self, project: Project, split: str, mode: SentenceMode) -> None:
-        self.db, self.split, self.mode = project.db, split, mode
+    def __init__(self, project: Project, split: str) -> None:
+        self.db, self.split = project.db, split
         self.held_out_share = project.settings().labelling.held_out_share
         self.types_are_declared = bool(project.fact("declared_types"))
         self.id = self.db.execute("INSERT INTO imports (at) VALUES (?)", (time.time(),)).lastrowid
         self.types = TypeTable(self.db, self.id)
         self.counts = Imported()
 
-    def add(self, document: Document) -> None:
-        try:
-            self._add(document)
-        except AlnerError as error:
-            raise AlnerError(error.problem, error.remedy, error.where or document.source) from None
-
-    def _add(self, document: Document) -> None:
+    def add(self, document: Document, rows: list[_SentenceRow]) -> None:
         self._admit_types(document)
-        known = self.db.execute("SELECT * FROM documents WHERE name = ?", (document.id,)).fetchone()
-        if known is None:
-            labels = list(_labels_by_sentence(document, self._insert(document)))
-        elif known["text"] != document.text or known["split"] != self.split:
+        query = "SELECT id, text, split, grp FROM documents WHERE name = ?"
+        if (known := self.db.execute(query, (document.id,)).fetchone()) is None:
+            labels = list(
+                labels_by_sentence(document, self._insert(document, rows), self.counts.notes)
+            )
+        else:
+            self._check_same(document, known)
+            is_new = self._is_first_sight(document, known["id"])
+            labels = self._new_labels(document, known["id"]) if is_new else []
+            self.counts.already_there += not labels
+        for label in labels:
+            append_label(self.db, label, self.types, self.id)
+            self.counts.spans += sum(span.start >= 0 for span in label.spans)
+
+    def _check_same(self, document: Document, known: sqlite3.Row) -> None:
+        if known["text"] != document.text or known["split"] != self.split:
             clash = "other text" if known["text"] != document.text else f"split {known['split']}"
             raise AlnerError(
                 f"The id '{document.id}' is already in use, with {clash}.",
                 "Give each document an id of its own, and import it into one split.",
             )
-        else:
-            labels = self._new_labels(document, known["id"])
-            self.counts.already_there += not labels
-        for label in labels:
-            append_label(self.db, label, self.types, self.id)
-            self.counts.spans += sum(span.start >= 0 for span in label.spans)
+        if document.group not in (None, known["grp"]):
+            self.counts.notes["documents kept in the group that they first came with"] += 1
+
+    def _is_first_sight(self, document: Document, row: int) -> bool:
+        if self.db.execute(
+            "INSERT OR IGNORE INTO seen VALUES (?, ?)", (row, hash(document))
+        ).rowcount:
+            return True
+        query = "SELECT fingerprint FROM seen WHERE document = ?"
+        if self.db.execute(query, (row,)).fetchone()[0] != hash(document):
+            raise AlnerError(
+                f"The id '{document.id}' comes twice, with different labels or groups.",
+                "Keep one of the two records, or give each an id of its own.",
+            )
+        return False
 
     def _admit_types(self, document: Document) -> None:
         offered = (name for stretch in document.labelled for name in sorted(stretch.types or ()))
@@ -112,89 +193,68 @@ class _Import:
             add_type(self.db, name, self.id)
             self.types = TypeTable(self.db, self.id)
 
-    def _insert(self, document: Document) -> list[Sentence]:
+    def _insert(self, document: Document, rows: list[_SentenceRow]) -> list[Sentence]:
         group = document.group or document.id
+        held_out = self._held_out(document, group)
         row = self.db.execute(
             "INSERT INTO documents (import, name, grp, split, held_out, text)"
             " VALUES (?, ?, ?, ?, ?, ?)",
-            (
-                self.id,
-                document.id,
-                group,
-                self.split,
-                self._held_out(document, group),
-                document.text,
-            ),
+            (self.id, document.id, group, self.split, held_out, document.text),
         ).lastrowid
-        sentences = []
-        for start, end, section in split_sentences(document.text, self.mode):
-            text = document.text[start:end]
-            question = _hash(f"{section.casefold()}\n{' '.join(text.split())}")
-            sentence_id = self.db.execute(
-                "INSERT INTO sentences (document, start, tokens, question, section, text)"
-                " VALUES (?, ?, ?, ?, ?, ?)",
-                (row, start, count_cost_tokens(text), question, section, text),
-            ).lastrowid
-            sentences.append(Sentence(sentence_id or 0, text, start=start))
+        self._is_first_sight(document, row or 0)
+        insert = (
+            "INSERT INTO sentences (document, start, tokens, question, section, text)"
+            " VALUES (?, ?, ?, ?, ?, ?)"
+        )
         self.counts.documents += 1
-        self.counts.sentences += len(sentences)
-        return sentences
+        self.counts.sentences += len(rows)
+        return [
+            Sentence(self.db.execute(insert, (row, *own)).lastrowid or 0, own[-1], start=own[0])
+            for own in rows
+        ]
 
     def _held_out(self, document: Document, group: str) -> bool:
         """A group's side never changes. One that arrives with labels came to be trained on."""
+        query = "SELECT split, held_out FROM documents WHERE grp = ? ORDER BY held_out DESC LIMIT 1"
+        row = self.db.execute(query, (group,)).fetchone()
+        if row and row["split"] != self.split:
+            note = f"documents whose group is also in {row['split']}, which flatters the scores"
+            self.counts.notes[note] += 1
         if self.split != "train":
             return False
-        query = "SELECT held_out FROM documents WHERE grp = ? LIMIT 1"
-        if row := self.db.execute(query, (group,)).fetchone():
-            return bool(row[0])
+        if row:
+            return bool(row["held_out"])
         return not document.labelled and _hash(f"held out {group}") < self.held_out_share * 2**56
 
     def _new_labels(self, document: Document, row: int) -> list[Label]:
         """Leave out what was imported before, and what the project says already."""
+        if not document.labelled and not document.spans:
+            return []
         query = "SELECT id, text, start FROM sentences WHERE document = ? ORDER BY id"
         sentences = [Sentence(i, text, start=at) for i, text, at in self.db.execute(query, (row,))]
         history = histories(self.db, self.types, (sentence.id for sentence in sentences))
-
-        def is_known(label: Label) -> bool:
+        labels = []
+        for label in labels_by_sentence(document, sentences, self.counts.notes):
             rows = history.get(label.sentence, [])
-            said = [row for row in rows if row.origin == IMPORT]
-            spans = sorted((s.pieces, self.types.current(s.label)) for s in label.spans)
-            offered = label.types and frozenset(map(self.types.current, label.types))
-            return any(
-                sorted((s.pieces, s.label) for s in old.spans) == spans
-                and (old.types in (None, offered) or (offered is None and bool(old.types)))
-                and (old.types is None or len(old.parts) >= len(label.parts))
-                for old in (*said, resolve(rows, self.types.names))
+            imported = (row for row in rows if row.origin == IMPORT)
+            now = resolve(rows, self.types.names)
+            if not any(self._says(old, label) for old in (now, *imported)):
+                labels.append(label)
+                note = "sentences relabelled: this replaces an import, and disputes a person"
+                self.counts.notes[note] += now.types is None or bool(
+                    now.types & (label.types or now.types)
+                )
+        return labels
+
+    def _says(self, old: Label | Verdict, new: Label) -> bool:
+        """A type that was added by hand since does not make the same file new."""
+        spans = {(span.pieces, self.types.current(span.label)) for span in new.spans}
+        offered = new.types and frozenset(map(self.types.current, new.types))
+        parts = {(part.start, part.end) for part in new.parts}
+        return {(span.pieces, span.label) for span in old.spans} == spans and (
+            old.types is None
+            or (
+                (bool(old.types) if offered is None else old.types >= offered)
+                and parts <= {(part.start, part.end) for part in old.parts}
             )
-
-        return [label for label in _labels_by_sentence(document, sentences) if not is_known(label)]
-
-
-def _labels_by_sentence(document: Document, sentences: Sequence[Sentence]) -> Iterator[Label]:
-    """A span goes, whole, to each sentence that it touches."""
-    if not document.labelled and not document.spans:
-        return
-    ends = [sentence.end for sentence in sentences]
-
-    def touched(start: int, end: int) -> Iterator[int]:
-        index = bisect_right(ends, start)
-        while index < len(sentences) and sentences[index].start < end:
-            yield index
-            index += 1
-
-    spans: list[list[Span]] = [[] for _ in sentences]
-    stretches: list[list[Stretch]] = [[] for _ in sentences]
-    for span in document.spans:
-        for index in touched(span.start, span.end):
-            spans[index].append(span.shifted(-sentences[index].start))
-    for stretch in document.labelled:
-        for index in touched(stretch.start, stretch.end):
-            base, length = sentences[index].start, len(sentences[index].text)
-            start, end = max(stretch.start - base, 0), min(stretch.end - base, length)
-            stretches[index].append(Stretch(start, end, stretch.types))
-    for sentence, own, read in zip(sentences, spans, stretches, strict=True):
-        if own or read:
-            parts = tuple(s for s in read if s.end - s.start < len(sentence.text))
-            whole = [s.types for s in read if s not in parts]
-            types = None if None in whole else frozenset().union(*(t or () for t in whole))
-            yield Label(sentence.id, "accept", IMPORT, tuple(own), types, parts, IMPORT)
+        )

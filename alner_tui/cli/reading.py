@@ -1,0 +1,74 @@
+"""Flags and messages of the commands that read or write documents."""
+
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from alner_tui.errors import AlnerError, unknown
+from alner_tui.text.sentences import SentenceMode
+
+
+def flag(metavar: str, text: str, *names: str) -> Any:
+    return typer.Option(*names, metavar=metavar, help=text)
+
+
+Paths = Annotated[list[Path], typer.Argument(metavar="PATH...", help="Files or folders.")]
+FormatName = Annotated[
+    str | None,
+    flag(
+        "F",
+        "jsonl, brat, text, conll, prodigy, doccano, label-studio, hf, medcattrainer, pubtator,"
+        " bioc, phee, i2b2, share or table; by default, recognised from each file.",
+        "--format",
+    ),
+]
+Encoding = Annotated[
+    str | None, flag("NAME", "Where it is not UTF-8, UTF-16 or Windows-1252.", "--encoding")
+]
+Sentences = Annotated[
+    SentenceMode,
+    typer.Option(
+        "--sentences",
+        case_sensitive=False,
+        help="Find sentences, or take each line or each record as one.",
+    ),
+]
+TextColumn = Annotated[str | None, flag("NAME", "A table's column of text.", "--text-column")]
+IdColumn = Annotated[str | None, flag("NAME", "A table's column of note ids.", "--id-column")]
+PatientColumn = Annotated[
+    str | None, flag("NAME", "A table's column of patient ids.", "--patient-column")
+]
+LineColumn = Annotated[
+    str | None, flag("NAME", "A table's column that numbers a note's rows.", "--line-column")
+]
+
+
+def listed(values: list[str] | None) -> list[str]:
+    """The items of a flag that takes `A,B` and may be repeated."""
+    return [item.strip() for value in values or () for item in value.split(",") if item.strip()]
+
+
+def type_mapping(values: list[str] | None) -> dict[str, str]:
+    mapping: dict[str, str] = {}
+    for item in listed(values):
+        old, _, new = map(str.strip, item.partition("="))
+        if not (old and new) or mapping.setdefault(old, new) != new:
+            raise AlnerError(f"--map cannot use '{item}'.", "Give OLD=NEW, once for each type.")
+    return mapping
+
+
+def split_named(name: str) -> str:
+    from alner_tui.store.project import SPLITS
+
+    if name.lower() not in SPLITS:
+        raise unknown("split", name, SPLITS)
+    return name.lower()
+
+
+def print_notes(notes: Mapping[str, int]) -> None:
+    for note, count in notes.items():
+        if count:
+            print(f"Note: {count:,} {note}.", file=sys.stderr)

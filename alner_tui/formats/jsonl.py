@@ -1,0 +1,66 @@
+"""The native format: `{"id", "doc", "text", "spans", "labelled"}`, one document a line."""
+
+from pydantic import BaseModel
+
+from alner_tui.formats.base import Source
+from alner_tui.formats.records import Id, Offset, Record, shaped
+from alner_tui.text import Document, Span, Stretch
+
+
+class _Span(BaseModel):
+    start: Offset
+    end: Offset
+    label: str
+    fragments: list[tuple[Offset, Offset]] | None = None
+
+    def as_span(self) -> Span:
+        fragments = tuple(sorted(self.fragments or ()))
+        is_plain = fragments == ((self.start, self.end),)
+        return Span(self.start, self.end, self.label, () if is_plain else fragments)
+
+
+class _Stretch(BaseModel):
+    start: Offset
+    end: Offset
+    types: frozenset[str] | None = None
+
+
+class _Row(BaseModel):
+    id: Id = ""
+    doc: Id = ""
+    text: str
+    spans: list[_Span] | None = None
+    labelled: list[_Stretch] | None = None
+
+
+def from_record(record: Record, where: str, source: Source) -> list[Document]:
+    row = shaped(_Row, record, where)
+    if row.labelled is not None:
+        labelled = tuple(Stretch(s.start, s.end, s.types) for s in row.labelled)
+    else:
+        labelled = () if row.spans is None else (Stretch(0, len(row.text)),)
+    spans = tuple(span.as_span() for span in row.spans or ())
+    return [Document(row.id, row.text, spans, labelled, row.doc or None, where)]
+
+
+def span_record(span: Span) -> Record:
+    record: Record = {"start": span.start, "end": span.end, "label": span.label}
+    if span.fragments:
+        record["fragments"] = [list(fragment) for fragment in span.fragments]
+    return record
+
+
+def to_record(document: Document) -> Record:
+    record: Record = {"id": document.id}
+    if document.group is not None:
+        record["doc"] = document.group
+    record["text"] = document.text
+    if document.spans or document.labelled:
+        record["spans"] = [span_record(span) for span in document.spans]
+        if not document.is_fully_labelled:
+            record["labelled"] = [
+                {"start": s.start, "end": s.end, "types": s.types and sorted(s.types)}
+                for s in document.labelled
+                if s.types != frozenset()
+            ]
+    return record

@@ -1,0 +1,148 @@
+"""Paths in, checked documents out."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
+from dataclasses import replace
+from hashlib import blake2b
+from heapq import heappush, heappushpop
+from pathlib import Path
+
+from alner_tui.errors import AlnerError, unknown
+from alner_tui.formats import brat, jsonl, plain
+from alner_tui.formats.base import Notes, Reader, ReadOptions, Source
+from alner_tui.formats.checks import checked
+from alner_tui.formats.finding import JSON, ONE_DOCUMENT, find_sources
+from alner_tui.formats.naming import FileIds, RecordIds, TextOf
+from alner_tui.formats.records import Record, read_records
+from alner_tui.text import Document, Stretch
+
+_FROM_RECORD: dict[str, Callable[[Record, str, Source], Iterable[Document]]] = {
+    "jsonl": jsonl.from_record,
+}
+
+
+def _tool_of(record: Record) -> str:
+    return "jsonl"
+
+
+def _read_json(source: Source) -> Iterator[Document]:
+    for where, record in read_records(source):
+        name = _tool_of(record) if source.options.format == JSON else str(source.options.format)
+        yield from _FROM_RECORD[name](record, where, source)
+
+
+READERS: dict[str, Reader] = {
+    **dict.fromkeys([*_FROM_RECORD, JSON], _read_json),
+    "brat": brat.read,
+    "text": plain.read,
+}
+_ALIASES = {
+    **dict.fromkeys(("csv", "tsv", "excel", "xlsx", "parquet"), "table"),
+    **{"txt": "text", "labelstudio": "label-studio", "medcat": "medcattrainer", "con": "i2b2"},
+    **{"huggingface": "hf", "clef": "share", "shareclef": "share"},
+}
+
+
+def format_named(name: str, known: Iterable[str]) -> str:
+    """One of the known formats, however its name is spelled."""
+    letters = "".join(filter(str.isalnum, name.lower()))
+    if (found := _ALIASES.get(letters, letters)) not in known:
+        raise unknown("format", name, known)
+    return found
+
+
+def read_documents(
+    paths: Iterable[Path],
+    options: ReadOptions | None = None,
+    notes: Notes | None = None,
+    text_of: TextOf = lambda name: None,
+) -> Iterator[Document]:
+    """The documents of these files and folders, one at a time and always in the same order.
+
+    What is ignored or changed is counted in `notes`. `text_of` tells which ids are in use
+    already, so that a file whose name is taken gets another.
+    """
+    paths, options = list(paths), options or ReadOptions()
+    notes = Counter() if notes is None else notes
+    if options.format:
+        options = replace(options, format=format_named(options.format, READERS))
+    sources = find_sources(paths, options, notes)
+    documents = _named(sources, text_of, notes)
+    if options.sample is not None:
+        rehearsal = [replace(source, notes=Counter()) for source in sources]
+        drawn = _draw(_named(rehearsal, text_of, Counter()), options.sample, options.seed)
+        documents = (document for document in documents if _group(document) in drawn)
+    is_empty = True
+    for document in documents:
+        is_empty = False
+        yield _retyped(checked(document, notes), options, notes)
+    if is_empty:
+        remedy = "Check the path; for files with an unusual suffix, name them and give --format."
+        raise AlnerError("No documents were found.", remedy, ", ".join(map(str, paths[:3])))
+
+
+def _named(sources: list[Source], text_of: TextOf, notes: Notes) -> Iterator[Document]:
+    whole_files = (source.path for source in sources if source.options.format in ONE_DOCUMENT)
+    file_ids = FileIds(whole_files, text_of, notes)
+    with closing(RecordIds()) as record_ids:
+        for source in sources:
+            name, stem = str(source.options.format), source.stem
+            reader = READERS["text" if source.options.text_only and name in ONE_DOCUMENT else name]
+            for document in reader(source):
+                if source.options.text_only:
+                    document = replace(document, spans=(), labelled=())
+                if name in ONE_DOCUMENT:
+                    document = replace(document, id=file_ids.of(source.path, document.text))
+                elif not document.id.strip():
+                    document = replace(document, id=record_ids.of(stem, document.text))
+                yield document
+
+
+def _group(document: Document) -> str:
+    return document.group or document.id
+
+
+def _draw(documents: Iterable[Document], count: int, seed: int) -> set[str]:
+    """The groups with the highest hashes, so that a larger sample holds a smaller one."""
+    heap: list[tuple[bytes, str]] = []
+    drawn: set[str] = set()
+    for group in map(_group, documents):
+        if group not in drawn:
+            drawn.add(group)
+            entry = blake2b(f"sample {seed} {group}".encode(errors="replace")).digest(), group
+            if len(heap) < count:
+                heappush(heap, entry)
+            else:
+                drawn.remove(heappushpop(heap, entry)[1])
+    return drawn
+
+
+def _retyped(document: Document, options: ReadOptions, notes: Notes) -> Document:
+    """Apply --drop, --map and --covers, in that order."""
+    if not (options.mapping or options.drop or options.covers):
+        return document
+
+    def mapped(name: str) -> str:
+        return options.mapping.get(name, name)
+
+    def offered(types: frozenset[str] | None) -> frozenset[str] | None:
+        if types is None:
+            return options.covers
+        kept = frozenset(map(mapped, types - options.drop))
+        return kept & options.covers if options.covers else kept
+
+    spans = set()
+    for span in document.spans:
+        if span.label in options.drop:
+            notes[f"{span.label} spans dropped"] += 1
+            continue
+        if span.label in options.mapping:
+            notes[f"{span.label} spans mapped to {mapped(span.label)}"] += 1
+        if options.covers and mapped(span.label) not in options.covers:
+            problem = f"The type '{span.label}' is not among those that --covers names."
+            raise AlnerError(problem, "Name it too, or use --map or --drop.", document.source)
+        spans.add(replace(span, label=mapped(span.label)))
+    stretches = (Stretch(s.start, s.end, offered(s.types)) for s in document.labelled)
+    labelled = tuple(stretch for stretch in stretches if stretch.types != frozenset())
+    return replace(document, spans=tuple(sorted(spans)), labelled=labelled)

@@ -1,0 +1,147 @@
+"""Documents with their labels as they now stand, for export."""
+
+import json
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import replace
+from itertools import islice
+
+from alner_tui.formats.base import Notes, labelled_document
+from alner_tui.formats.stretches import merged
+from alner_tui.store.database import paged
+from alner_tui.store.labels import Verdict, histories, resolve
+from alner_tui.store.project import Project
+from alner_tui.text import Document, Sentence, Span, Stretch
+
+_PAGE = 200  # Documents.
+
+_Judged = list[tuple[Sentence, Verdict]]
+
+
+def whole_documents(
+    project: Project, notes: Notes, split: str | None = None, types: Collection[str] = ()
+) -> Iterator[Document]:
+    """Every document, saying which stretches were read. With `types`, as if it had no others."""
+    for document, _ in _assembled(project, notes, split, types):
+        yield document
+
+
+def labelled_records(
+    project: Project, notes: Notes, split: str | None = None, types: Collection[str] = ()
+) -> Iterator[Document]:
+    """Only text that was read for every type: a whole document, or else each such sentence."""
+    for document, judged in _assembled(project, notes, split, types):
+        if document.is_fully_labelled:
+            yield document
+            continue
+        for sentence, verdict in judged:
+            if verdict.types is None:
+                whole = [span.clipped(0, len(sentence.text)) for span in verdict.spans]
+                spans = sorted({span for span in whole if span})
+                notes["spans cut at the edge of a sentence"] += len(set(verdict.spans) - set(spans))
+                name = f"{document.id}@{sentence.start}-{sentence.end}"
+                yield labelled_document(
+                    name, sentence.text, spans, "", document.group or document.id
+                )
+            elif verdict.types or verdict.parts or verdict.spans:
+                notes["sentences left out, as labelled only in part (see --types, or jsonl)"] += 1
+            else:
+                notes["unlabelled sentences left out"] += 1
+
+
+def _assembled(
+    project: Project, notes: Notes, split: str | None, only: Collection[str]
+) -> Iterator[tuple[Document, _Judged]]:
+    table = project.types()
+    wanted = frozenset(map(table.current, only or table.names))
+    query = "SELECT id, name, grp, text FROM live_documents WHERE split = coalesce(?, split)"
+    rows = paged(project.db, query, (split,), _PAGE)
+    while page := list(islice(rows, _PAGE)):
+        sentences = defaultdict(list)
+        for number, owner, start, text in project.db.execute(
+            "SELECT id, document, start, text FROM sentences"
+            " WHERE document IN (SELECT value FROM json_each(?)) ORDER BY id",
+            (json.dumps([row["id"] for row in page]),),
+        ).fetchall():
+            sentences[owner].append(Sentence(number, text, start=start))
+        history = histories(project.db, table, (s.id for own in sentences.values() for s in own))
+        for number, name, group, text in page:
+            judged = [
+                (sentence, _narrowed(resolve(history.get(sentence.id, ()), table.names), wanted))
+                for sentence in sentences[number]
+            ]
+            notes["sentences with a disputed type, not exported as labelled for it"] += sum(
+                bool(verdict.disputed) for _, verdict in judged
+            )
+            spans, labelled = _spans(judged, notes), _stretches(text, judged, wanted)
+            yield Document(name, text, spans, labelled, None if group == name else group), judged
+
+
+def _narrowed(verdict: Verdict, wanted: frozenset[str]) -> Verdict:
+    def narrowed(types: frozenset[str] | None) -> frozenset[str] | None:
+        return None if types is None or (wanted and wanted <= types) else types & wanted
+
+    agreed = wanted - verdict.disputed
+    parts = (
+        replace(p, types=agreed if p.types is None else p.types & agreed) for p in verdict.parts
+    )
+    return Verdict(
+        tuple(span for span in verdict.spans if span.label in agreed),
+        narrowed(verdict.types),
+        tuple(part for part in parts if part.types),
+        verdict.disputed & wanted,
+    )
+
+
+def _spans(judged: _Judged, notes: Notes) -> tuple[Span, ...]:
+    """A span that crosses sentences stays whole unless one of them was labelled without it."""
+    holders: dict[Span, set[int]] = defaultdict(set)
+    for index, (sentence, verdict) in enumerate(judged):
+        for span in verdict.spans:
+            holders[span.shifted(sentence.start)].add(index)
+    spans: set[Span] = set()
+    for span, held in holders.items():
+        touched = _touched(judged, span, min(held))
+        if all(index in held or not _speaks_for(judged[index][1], span) for index in touched):
+            spans.add(span)
+        else:
+            notes["spans cut back to the sentences that still have them"] += 1
+            spans.update(_cut_back(span, judged, held))
+    return tuple(sorted(spans))
+
+
+def _touched(judged: _Judged, span: Span, inside: int) -> range:
+    first = last = inside
+    while first > 0 and judged[first - 1][0].end > span.start:
+        first -= 1
+    while last + 1 < len(judged) and judged[last + 1][0].start < span.end:
+        last += 1
+    return range(first, last + 1)
+
+
+def _speaks_for(verdict: Verdict, span: Span) -> bool:
+    return verdict.types is None or span.label in verdict.types | verdict.disputed
+
+
+def _cut_back(span: Span, judged: _Judged, held: Collection[int]) -> Iterator[Span]:
+    """One span for each run of neighbours that have it."""
+    firsts = (index for index in sorted(held) if index - 1 not in held)
+    lasts = (index for index in sorted(held) if index + 1 not in held)
+    for first, last in zip(firsts, lasts, strict=True):
+        if part := span.clipped(judged[first][0].start, judged[last][0].end):
+            yield part
+
+
+def _stretches(text: str, judged: _Judged, wanted: frozenset[str]) -> tuple[Stretch, ...]:
+    if judged and all(verdict.types is None for _, verdict in judged):
+        return (Stretch(0, len(text)),)
+    return tuple(merged(_read_parts(judged, wanted), text))
+
+
+def _read_parts(judged: _Judged, wanted: frozenset[str]) -> Iterable[Stretch]:
+    """A file outlives the project, so it names the types."""
+    for sentence, verdict in judged:
+        if verdict.types != frozenset():
+            yield Stretch(sentence.start, sentence.end, verdict.types or wanted or None)
+        for part in verdict.parts:
+            yield Stretch(sentence.start + part.start, sentence.start + part.end, part.types)
