@@ -1,5 +1,38 @@
 """`alner export model`."""
 
+import sys
+from pathlib import Path
+from typing import Annotated
 
-def model() -> None:
-    raise NotImplementedError
+import typer
+
+from alner_tui.cli.options import HERE, ProjectFolder
+from alner_tui.cli.train import print_card
+
+
+def model(
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="DIR", help="The folder to write.")
+    ],
+    project: ProjectFolder = HERE,
+    stale: Annotated[
+        bool, typer.Option("--stale", help="Do not train again, though labels have changed.")
+    ] = False,
+) -> None:
+    """Write the model, with its card, to a folder. It is trained first if it is out of date."""
+    from alner_tui.cli.phase_bar import PhaseBar
+    from alner_tui.reports.model_export import README, export_model
+    from alner_tui.runner.train import is_stale
+    from alner_tui.store import Project
+    from alner_tui.store.models import Card, current_model
+
+    source = Project(project)
+    if (current := current_model(source)) is None:
+        print("Note: there is no model yet, so one is trained now.", file=sys.stderr)
+    elif is_stale(source, Card.read(current.folder)):
+        action = "its card says so" if stale else "it is trained again now"
+        print(f"Note: the labels changed after the model was trained; {action}.", file=sys.stderr)
+    with PhaseBar() as bar:
+        card = export_model(source, output, stale, bar.show)
+    print_card(card)
+    print(f"Wrote {output}. Before you share it, read what it retains: {output / README}")

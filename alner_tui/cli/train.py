@@ -1,5 +1,37 @@
 """`alner train`."""
 
+from typing import TYPE_CHECKING
 
-def train() -> None:
-    raise NotImplementedError
+from alner_tui.cli.options import HERE, EncoderName, LearnerName, ProjectFolder, RecipeName
+from alner_tui.cli.tables import print_table
+
+if TYPE_CHECKING:
+    from alner_tui.store.models import Card
+
+
+def train(
+    project: ProjectFolder = HERE,
+    learner: LearnerName = None,
+    encoder: EncoderName = None,
+    recipe: RecipeName = None,
+) -> None:
+    """Train the project's model on all of its training labels, and score it."""
+    from alner_tui.cli.phase_bar import PhaseBar
+    from alner_tui.runner.train import train
+    from alner_tui.store import Project
+
+    flags = {"learner": learner, "transformer.encoder": encoder, "transformer.recipe": recipe}
+    with PhaseBar() as bar:
+        card = train(Project(project), flags, bar.show)
+    print_card(card)
+    print(f"Next: alner export model -p {project} -o DIR")
+
+
+def print_card(card: "Card") -> None:
+    from alner_tui.reports.model_card import SCORE_COLUMNS, describe_scores, score_rows
+
+    spans = sum(card.spans.values())
+    print(f"A {card.learner} model, trained on {card.sentences:,} sentences with {spans:,} spans.")
+    print(describe_scores(card.scores))
+    if card.scores:
+        print_table(SCORE_COLUMNS, score_rows(card.scores))

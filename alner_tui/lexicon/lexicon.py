@@ -114,16 +114,18 @@ def _locate(words: Words, positions: np.ndarray) -> tuple[np.ndarray, np.ndarray
     return texts, positions - words.starts[texts]
 
 
-def starter_lexicon(types: Iterable[str]) -> Lexicon:
+def starter_terms(types: Iterable[str]) -> dict[str, list[str]]:
     """The built-in terms of each type that has a starter file of its name."""
     starters = {
         entry.name.removesuffix(".txt").casefold(): entry
         for entry in (files("alner_tui.lexicon") / "starter").iterdir()
     }
-    return Lexicon.of(
-        (label, line)
+    return {
+        label: [line for line in file.read_text("utf-8").splitlines() if line[:1] not in "#"]
         for label in types
-        if label.casefold() in starters
-        for line in starters[label.casefold()].read_text("utf-8").splitlines()
-        if not line.startswith("#")
-    )
+        if (file := starters.get(label.casefold()))
+    }
+
+
+def starter_lexicon(types: Iterable[str]) -> Lexicon:
+    return Lexicon({label: TermIndex.build(own) for label, own in starter_terms(types).items()})

@@ -1,0 +1,171 @@
+"""Predicting from files to a file, in constant memory, so that a killed job can go on."""
+
+import csv
+import gzip
+import io
+import json
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from hashlib import sha256
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from filelock import FileLock, Timeout
+
+from alner_tui.errors import AlnerError, unknown
+from alner_tui.formats.base import Notes, ReadOptions
+from alner_tui.formats.files import suffix_of, unpacked_name
+from alner_tui.formats.jsonl import to_record
+from alner_tui.formats.output import atomic_file, spreadsheet_safe
+from alner_tui.formats.reading import read_documents
+from alner_tui.formats.records import as_line
+from alner_tui.formats.tables import TABLES
+from alner_tui.runner.phases import PhaseWatcher, unwatched
+from alner_tui.runner.predictor import Mention, Predictor, chunks, weight
+from alner_tui.runner.provenance import short_hash, versions
+from alner_tui.text import Document
+
+CASE_COLUMNS = "patient note section sentence span type confidence start end".split()
+
+
+class Done(NamedTuple):
+    documents: int = 0
+    spans: int = 0
+    work: int = 0
+    size: int = 0  # Of the unfinished output, in bytes.
+
+
+@dataclass(frozen=True)
+class Job:
+    paths: Sequence[Path]
+    output: Path
+    options: ReadOptions
+    types: tuple[str, ...] = ()  # Empty: all.
+    least_confidence: float = 0
+
+    def __post_init__(self) -> None:
+        target = self.output.resolve()
+        if self.output.exists() and not self.output.is_file():
+            raise AlnerError("This is not a plain file.", "Name a file to write.", self.output)
+        if any(target.is_relative_to(path.resolve()) for path in self.paths):
+            raise AlnerError("The output would be among the input.", "Put it elsewhere.", target)
+        if suffix_of(self.output) in TABLES and not self.is_case_list:
+            raise AlnerError("Predictions are JSONL or CSV.", "Use .jsonl or .csv.", self.output)
+
+    @property
+    def is_case_list(self) -> bool:
+        return suffix_of(self.output) == ".csv"
+
+    def beside(self, ending: str) -> Path:
+        target = self.output.resolve()
+        return target.with_name(f"{target.name}.{ending}")
+
+    def documents(self, notes: Notes | None = None) -> Iterator[Document]:
+        return read_documents(self.paths, replace(self.options, text_only=True), notes)
+
+    def keeps(self, mention: Mention) -> bool:
+        is_wanted = not self.types or mention.label in self.types
+        return is_wanted and mention.confidence >= self.least_confidence
+
+
+def predict(predictor: Predictor, job: Job, notes: Notes, watch: PhaseWatcher = unwatched) -> Done:
+    """The output takes its name once it is whole."""
+    for name in job.types:
+        if name not in predictor.model.types:
+            raise unknown("entity type", name, predictor.model.types)
+    watch("reading", 0)
+    key, total = _survey(predictor, job, notes)
+    partial, state = job.beside("partial"), job.beside("progress")
+    with _alone(job), partial.open("ab") as file:
+        done = _resume(state, key, partial.stat().st_size, notes)
+        file.truncate(done.size)
+        watch("predicting", done.work / total)
+        for chunk in chunks(islice(job.documents(), done.documents, None)):
+            before, work = done.work, sum(map(weight, chunk))
+            found = predictor.mentions(
+                chunk, lambda share: watch("predicting", (before + share * work) / total)
+            )
+            found = [list(filter(job.keeps, own)) for own in found]
+            size = file.write(_encoded(job, zip(chunk, found, strict=True), not done.size))
+            file.flush()
+            os.fsync(file.fileno())  # The rows must be on disk before the note that says so.
+            spans = sum(map(len, found))
+            done = Done(*map(sum, zip(done, (len(chunk), spans, work, size), strict=True)))
+            with atomic_file(state) as note:
+                json.dump({"key": key, "done": done}, note)
+            watch("predicting", done.work / total)
+        file.close()  # Windows renames no open file.
+        partial.replace(job.output.resolve())
+        state.unlink()
+    return done
+
+
+def _survey(predictor: Predictor, job: Job, notes: Notes) -> tuple[str, int]:
+    """A name for all that the output depends on, and the work ahead.
+
+    Reading everything first also brings bad input to light before hours are spent.
+    """
+    digest, total = sha256(), 0
+    for document in job.documents(notes):
+        digest.update(json.dumps([document.id, document.group, document.text]).encode())
+        total += weight(document)
+    card, choices = predictor.card, (predictor.mode, job.types, job.least_confidence)
+    model = card.model_dump(include={"files", "sentence_mode", "longest_sentence"})
+    return short_hash(model, versions(card.learner), choices, digest.hexdigest()), total
+
+
+@contextmanager
+def _alone(job: Job) -> Iterator[None]:
+    path = job.beside("lock")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        with FileLock(path, timeout=0):
+            yield
+    except Timeout:
+        raise AlnerError("Another job is writing this.", "Wait for it.", job.output) from None
+    path.unlink(missing_ok=True)
+
+
+def _resume(state: Path, key: str, size: int, notes: Notes) -> Done:
+    with suppress(OSError, ValueError, KeyError, TypeError):
+        said = json.loads(state.read_bytes())
+        done = Done(*said["done"])
+        if said["key"] == key and done.size <= size:
+            notes["documents were done already, by a job that was interrupted"] += done.documents
+            return done
+        notes["documents done again, as the model, input or options changed"] += done.documents
+    state.unlink(missing_ok=True)
+    return Done()
+
+
+Found = Iterable[tuple[Document, list[Mention]]]
+
+
+def _encoded(job: Job, found: Found, is_first: bool) -> bytes:
+    data = (_cases(found, is_first) if job.is_case_list else _rows(found)).encode()
+    # Packed pieces, end to end, are one gzip file.
+    return data if job.output == unpacked_name(job.output) else gzip.compress(data, 6, mtime=0)
+
+
+def _rows(found: Found) -> str:
+    fields = ("start", "end", "label", "confidence")
+    return "".join(
+        as_line(to_record(document) | {"spans": [{f: getattr(m, f) for f in fields} for m in own]})
+        for document, own in found
+    )
+
+
+def _cases(found: Found, is_first: bool) -> str:
+    writer = csv.writer(text := io.StringIO())
+    if is_first:
+        text.write("\ufeff")  # Without it, Excel does not take the file for UTF-8.
+        writer.writerow(CASE_COLUMNS)
+    for document, own in found:
+        for m in own:
+            quoted = (" ".join(words.split()) for words in (m.section, m.sentence, m.text))
+            row = (document.group, document.id, *quoted, m.label, m.confidence, m.start, m.end)
+            writer.writerow(map(spreadsheet_safe, row))
+    return text.getvalue()

@@ -1,0 +1,109 @@
+"""A saved model, run on whole documents."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from alner_tui.errors import AlnerError
+from alner_tui.learners import load_model
+from alner_tui.store import Project
+from alner_tui.store.models import Card, current_model
+from alner_tui.text import Document, Sentence
+from alner_tui.text.sentences import SentenceMode, split_sentences
+
+_CHUNK = 60_000  # Characters; what a kill costs at most, unless one document is longer.
+_SENTENCES_AT_ONCE = 2_048
+
+
+@dataclass(frozen=True, slots=True)
+class Mention:
+    """A predicted span. Offsets are code points into the whole text, end exclusive."""
+
+    start: int
+    end: int
+    label: str
+    confidence: float
+    text: str = field(repr=False)
+    sentence: str = field(repr=False)
+    section: str = field(repr=False)
+
+
+def weight(document: Document) -> int:
+    """The work that it takes, in characters. Even an empty one takes some."""
+    return len(document.text) + 20
+
+
+def chunks(documents: Iterable[Document]) -> Iterator[list[Document]]:
+    """Each chunk depends on its documents alone, so a resumed job makes the same batches.
+
+    That matters, as the last digits of an encoder's output can depend on its batch.
+    """
+    chunk, size = [], 0
+    for document in documents:
+        chunk.append(document)
+        if (size := size + weight(document)) >= _CHUNK:
+            yield chunk
+            chunk, size = [], 0
+    if chunk:
+        yield chunk
+
+
+def model_folder(folder: Path) -> Path:
+    """A project stands for its trained model."""
+    if not (folder / "project.db").is_file():
+        return folder
+    if current := current_model(Project(folder)):
+        return current.folder
+    raise AlnerError("This project has no model yet.", "Run `alner train`.", folder)
+
+
+class Predictor:
+    def __init__(self, folder: Path, mode: SentenceMode | None = None) -> None:
+        """Without a `mode`, text is cut into sentences as it was in the model's project."""
+        folder = model_folder(folder)
+        self.card, self.mode = Card.read(folder), mode
+        self.card.check_files(folder)
+        self.model = load_model(folder)
+
+    def sentences(self, document: Document) -> list[Sentence]:
+        text, mode = document.text, self.mode or self.card.sentence_mode
+        if not self.mode and mode == SentenceMode.RECORD:
+            # A model of ready-cut sentences must not be handed a whole note as one.
+            bare = text.strip()
+            if len(bare) > self.card.longest_sentence or "\n" in bare or "\r" in bare:
+                mode = SentenceMode.AUTO
+        try:
+            segments = split_sentences(text, mode)
+        except AlnerError as error:
+            raise AlnerError(error.problem, error.remedy, document.source) from None
+        return [Sentence(0, text[a:b], document.id, a, section) for a, b, section in segments]
+
+    def mentions(
+        self, documents: Sequence[Document], progress: Callable[[float], None] = lambda share: None
+    ) -> list[list[Mention]]:
+        """For each document, in order."""
+        found: list[list[Mention]] = [[] for _ in documents]
+        owned = [
+            (own, s) for own, d in zip(found, documents, strict=True) for s in self.sentences(d)
+        ]
+        for first in range(0, len(owned), _SENTENCES_AT_ONCE):
+            progress(first / len(owned))
+            some = owned[first : first + _SENTENCES_AT_ONCE]
+            predictions = self.model.predict([sentence for _, sentence in some])
+            for row, ((own, sentence), spans) in enumerate(
+                zip(some, predictions.spans, strict=True)
+            ):
+                confidences = predictions.confidences(row) if spans else []
+                own += (
+                    Mention(
+                        start=sentence.start + span.start,
+                        end=sentence.start + span.end,
+                        label=span.label,
+                        confidence=round(confidence, 3),
+                        text=sentence.text[span.start : span.end],
+                        sentence=sentence.text,
+                        section=sentence.section,
+                    )
+                    for span, confidence in zip(spans, confidences, strict=True)
+                )
+        return found

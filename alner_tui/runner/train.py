@@ -1,0 +1,198 @@
+"""Training the project's model on all of its labels, and scoring it on text that no model chose."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from datetime import UTC, datetime
+from functools import partial
+from itertools import groupby, islice
+from pathlib import Path
+from typing import Any
+
+from alner_tui.engine.sampling import stratum_sizes
+from alner_tui.engine.seeds import derive, generator
+from alner_tui.errors import AlnerError
+from alner_tui.evaluation.estimates import Observation, Sample
+from alner_tui.evaluation.scores import Tally, count_types, score_table, tally_examples
+from alner_tui.learners import (
+    Model,
+    Progress,
+    Resources,
+    Training,
+    create_learner,
+    load_model,
+    save_model,
+)
+from alner_tui.runner.phases import PhaseWatcher, unwatched
+from alner_tui.runner.provenance import data_fingerprint, short_hash, versions
+from alner_tui.store import Project
+from alner_tui.store.lexicons import project_lexicon, stored_lexicons
+from alner_tui.store.models import (
+    Card,
+    Scores,
+    TypeScores,
+    current_model,
+    files_in,
+    hash_file,
+    new_model,
+)
+from alner_tui.store.sample import read_sample
+from alner_tui.store.sentences import read_examples, read_sentences
+from alner_tui.text import Example
+from alner_tui.text.sentences import SentenceMode, split_sentences
+
+_MOST_TEXT = 50_000  # Sentences for a learner that learns from unlabelled text.
+_DOCUMENTS_TO_COMPARE = 5_000
+
+
+def training_examples(project: Project) -> list[Example]:
+    return read_examples(project, "train", held_out=False)
+
+
+def is_stale(project: Project, card: Card) -> bool:
+    return card.fingerprint != data_fingerprint([training_examples(project)])
+
+
+def train(project: Project, flags: Mapping[str, Any], watch: PhaseWatcher = unwatched) -> Card:
+    """Replace the project's model. `flags` override its settings."""
+    settings, examples = project.settings(flags), training_examples(project)
+    if not any(example.spans for example in examples):
+        remedy = "Label some with `alner label`, or import labelled notes."
+        raise AlnerError("The project has no labelled spans to train on.", remedy)
+    if project.is_locked("engine"):
+        remedy = "Quit `alner label` and `alner simulate`, or wait for them, and try again."
+        raise AlnerError("A labeller's engine, or other training, is at work here.", remedy)
+    with project.lock("engine"):
+        watch("loading", 0)
+        text = list(islice(read_sentences(project, held_out=False), _MOST_TEXT))
+        lexicon, seed = project_lexicon(project, settings), settings.seeds[0]
+        learner = create_learner(Resources(settings, lexicon, text, project.folder("cache")))
+        validation = read_examples(project, "validation") if learner.continues else []
+        progress = partial(watch, "training")
+        model = learner.fit(
+            Training(examples, derive(seed, 0, "training"), validation, None, progress)
+        )
+        mode, longest = _sentence_habits(project)
+        counts = count_types(examples)
+        card = Card(
+            trained=datetime.now(UTC).isoformat(timespec="seconds"),
+            learner=settings.learner,
+            options=_without_paths(getattr(settings, settings.learner).model_dump(mode="json")),
+            seed=seed,
+            device=learner.device,
+            versions=versions(settings.learner),
+            fingerprint=data_fingerprint([examples]),
+            sentences=len(examples),
+            spans={label: counts[label] for label in model.types},
+            lexicons=[stored.name for stored in stored_lexicons(project)],
+            sentence_mode=mode,
+            longest_sentence=longest,
+            scores=Yardstick(project).score(model, examples, partial(watch, "scoring")),
+        )
+        with project.lock("export", wait=60), new_model(project, dict(flags)) as folder:
+            save_model(model, folder)
+            card.files = {name: hash_file(folder / name) for name in files_in(folder)}
+            card.write(folder)
+    return card
+
+
+def refreshed(project: Project, accept_stale: bool, watch: PhaseWatcher = unwatched) -> Card:
+    """The card of the project's model, trained or scored again where its labels have changed."""
+    if (current := current_model(project)) is None:
+        return train(project, {}, watch)
+    card = Card.read(current.folder)
+    card.stale = is_stale(project, card)
+    if card.stale and not accept_stale:
+        return train(project, current.flags, watch)
+    yardstick = Yardstick(project)
+    if not card.scores or card.scores.fingerprint != yardstick.fingerprint:
+        card.scores = None
+        if yardstick.examples:
+            model, examples = load_model(current.folder), training_examples(project)
+            card.scores = yardstick.score(model, examples, partial(watch, "scoring"))
+    return card
+
+
+def _without_paths(options: dict[str, Any]) -> dict[str, Any]:
+    """A card travels, and a path can name a person or a study."""
+    for key in ("encoder", "vectors"):
+        if options.get(key) and (path := Path(options[key]).expanduser()).exists():
+            options[key] = path.resolve().name
+    return options
+
+
+def _sentence_habits(project: Project) -> tuple[SentenceMode, int]:
+    """The mode that gives most documents the sentences that they have, and the longest one."""
+    rows = project.db.execute(
+        "SELECT document, start, length(text) FROM sentences WHERE document IN"
+        " (SELECT id FROM live_documents LIMIT ?) ORDER BY id",
+        (_DOCUMENTS_TO_COMPARE,),
+    ).fetchall()
+    votes = Counter(dict.fromkeys((SentenceMode.AUTO, SentenceMode.RECORD, SentenceMode.LINE), 0))
+    for document, own in groupby(rows, key=lambda row: row[0]):
+        starts = [row[1] for row in own]
+        query = "SELECT text FROM documents WHERE id = ?"
+        text = project.db.execute(query, (document,)).fetchone()[0]
+        for mode in votes:
+            try:
+                votes[mode] += [part.start for part in split_sentences(text, mode)] == starts
+            except AlnerError:  # Too long to have been imported that way.
+                continue
+    return votes.most_common(1)[0][0], max(row[2] for row in rows)
+
+
+class Yardstick:
+    """The imported test split; failing that, the labeller's random sample of held-out groups."""
+
+    def __init__(self, project: Project) -> None:
+        self.types, self.examples = project.types().names, read_examples(project, "test")
+        self.members = [] if self.examples else read_sample(project.db)
+        self.strata = {member.sentence: member.stratum for member in self.members}
+        if self.members:
+            held_out = read_examples(project, "train", held_out=True)
+            self.examples = [e for e in held_out if e.sentence.id in self.strata]
+        self.fingerprint = short_hash(data_fingerprint([self.examples]), len(self.members))
+
+    def score(
+        self, model: Model, trained_on: Sequence[Example], progress: Progress
+    ) -> Scores | None:
+        if not self.examples:
+            return None
+        spans = model.predict([example.sentence for example in self.examples], progress).spans
+        if self.members:
+            observations = [
+                Observation(self.strata[example.sentence.id], example, own)
+                for example, own in zip(self.examples, spans, strict=True)
+            ]
+            types = self._estimate(Sample(observations, stratum_sizes(self.members), self.types))
+        else:
+            types = dict(self._tabulate(tally_examples(self.examples, spans)))
+        known = {example.sentence.text for example in trained_on}
+        return Scores(
+            source="held-out" if self.members else "test",
+            fingerprint=self.fingerprint,
+            sentences=len(self.examples),
+            seen_in_training=sum(example.sentence.text in known for example in self.examples),
+            types=types,
+        )
+
+    def _tabulate(self, counts: Tally) -> dict[str, TypeScores]:
+        gold, strict = count_types(self.examples), score_table(counts["strict"])
+        return {
+            label: TypeScores(
+                spans=gold.total() if label in ("micro", "macro") else gold[label],
+                precision=score.precision,
+                recall=score.recall,
+                f1=score.f1,
+                strict_f1=strict[label].f1,
+            )
+            for label, score in score_table(counts["lenient"]).items()
+            if label != "rare"
+        }
+
+    def _estimate(self, sample: Sample) -> dict[str, TypeScores | None]:
+        table = self._tabulate(sample.counts())
+        return {
+            label: estimate
+            and table[label].model_copy(update={"f1": estimate.f1, "interval": estimate[1:]})
+            for label, estimate in sample.estimates(generator(0, 0, "intervals")).items()
+        }

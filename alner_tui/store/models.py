@@ -1,0 +1,118 @@
+"""Model folders: the card that describes one, and the one that is a project's own."""
+
+import json
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from hashlib import file_digest
+from pathlib import Path
+from tempfile import mkdtemp
+from typing import Literal, NamedTuple
+
+from pydantic import BaseModel, ValidationError
+
+from alner_tui.errors import AlnerError
+from alner_tui.evaluation.records import Json
+from alner_tui.store.project import Project
+from alner_tui.text.sentences import SentenceMode
+
+CARD = "card.json"
+_POINTER = "current"
+
+
+class TypeScores(BaseModel):
+    """`interval` is that of the lenient F1, where that is an estimate."""
+
+    spans: int
+    precision: float
+    recall: float
+    f1: float
+    strict_f1: float
+    interval: tuple[float, float] | None = None
+
+
+class Scores(BaseModel):
+    source: Literal["test", "held-out"]
+    fingerprint: str
+    sentences: int
+    seen_in_training: int
+    types: dict[str, TypeScores | None]  # With `micro`. None: too few to say.
+
+
+class Card(BaseModel):
+    """It quotes no note and names no document. Fields that a later release adds are ignored."""
+
+    trained: str
+    learner: str
+    options: Json  # The learner's settings.
+    seed: int
+    device: str
+    versions: dict[str, str]
+    fingerprint: str  # Of the training labels.
+    sentences: int
+    spans: dict[str, int]
+    lexicons: list[str]
+    sentence_mode: SentenceMode
+    longest_sentence: int
+    scores: Scores | None = None
+    stale: bool = False  # Exported though the project's labels had changed.
+    files: dict[str, str] = {}  # The SHA-256 of each.
+
+    @classmethod
+    def read(cls, folder: Path) -> "Card":
+        try:
+            return cls.model_validate_json((folder / CARD).read_bytes())
+        except (FileNotFoundError, NotADirectoryError, ValidationError):
+            remedy = "Give a folder made by `alner export model`."
+            raise AlnerError(f"There is no readable {CARD} here.", remedy, folder) from None
+
+    def write(self, folder: Path) -> None:
+        (folder / CARD).write_text(self.model_dump_json(indent=2), "utf-8")
+
+    def check_files(self, folder: Path) -> None:
+        for name, digest in self.files.items():
+            if not (folder / name).is_file() or hash_file(folder / name) != digest:
+                remedy = "Copy the whole folder again, or repeat `alner export model`."
+                raise AlnerError("This file is missing or damaged.", remedy, folder / name)
+
+
+def hash_file(path: Path) -> str:
+    with path.open("rb") as file:
+        return file_digest(file, "sha256").hexdigest()
+
+
+def files_in(folder: Path) -> list[str]:
+    return sorted(p.relative_to(folder).as_posix() for p in folder.rglob("*") if p.is_file())
+
+
+class Current(NamedTuple):
+    folder: Path
+    flags: Json  # Those given to `alner train`. They may hold paths, so they stay in the project.
+
+
+def current_model(project: Project) -> Current | None:
+    pointer = project.root / "models" / _POINTER
+    if not pointer.exists():
+        return None
+    said = json.loads(pointer.read_bytes())
+    return Current(pointer.parent / said["folder"], said["flags"])
+
+
+@contextmanager
+def new_model(project: Project, flags: Json) -> Iterator[Path]:
+    """A folder to fill. It becomes the project's model in one step, once it is whole."""
+    models = project.folder("models")
+    folder = Path(mkdtemp(prefix="trained-", dir=models))
+    folder.chmod(0o2770)
+    try:
+        yield folder
+        for name in files_in(folder):
+            (folder / name).chmod(0o660)  # safetensors keeps its files from the owner's group.
+        pointer = models / f"{_POINTER}.new"
+        pointer.write_text(json.dumps({"folder": folder.name, "flags": flags}), "utf-8")
+        pointer.replace(models / _POINTER)
+    finally:
+        kept = current_model(project)
+        for other in models.glob("trained-*"):
+            if not kept or other != kept.folder:
+                shutil.rmtree(other, ignore_errors=True)
