@@ -1,9 +1,44 @@
 """`alner export results`."""
 
+import sys
+from pathlib import Path
+from typing import Annotated
 
-def results() -> None:
-    raise NotImplementedError
+import typer
+
+from alner_tui.cli.options import HERE, ProjectFolder
+from alner_tui.errors import AlnerError
+
+OutputFolder = Annotated[
+    Path | None,
+    typer.Option("--output", "-o", metavar="DIR", help="By default, results/ in the project."),
+]
+WithText = Annotated[
+    bool, typer.Option("--with-text", help="Quote the selected sentences, which are patient data.")
+]
 
 
-def by_default() -> None:
-    pass
+def results(
+    project: ProjectFolder = HERE, output: OutputFolder = None, with_text: WithText = False
+) -> None:
+    """Write results.csv, selections.csv, summary.json and report.html."""
+    from alner_tui.reports.export import export_results
+    from alner_tui.store import Project
+
+    print(*export_results(Project(project), output, with_text), sep="\n")
+    if with_text:
+        print("selections.csv and report.html quote the notes.", file=sys.stderr)
+
+
+def by_default(
+    context: typer.Context,
+    project: ProjectFolder = HERE,
+    output: OutputFolder = None,
+    with_text: WithText = False,
+) -> None:
+    if not (command := context.invoked_subcommand):
+        results(project, output, with_text)
+    elif project != HERE or output or with_text:
+        raise AlnerError(
+            f"Options come after '{command}'.", f"Write `alner export {command} -p DIR ...`."
+        )

@@ -89,3 +89,12 @@ def rates(experiment: Sequence[Result], target: float | None = None) -> dict[str
         sar, tar, car = map(estimate, zip(*reached, strict=True)) if reached else (None,) * 3
         table[name] = RatesOverSeeds(target, len(own), len(reached), sar, tar, car)
     return table
+
+
+def shown_target(experiment: Sequence[Result]) -> tuple[float, str] | None:
+    """The target for a screen's or a report's rates, and where it comes from."""
+    if target := next((result.run.target for result in experiment if result.run.target), None):
+        return target, "the target"
+    baseline = by_strategy(r for r in experiment if r.run.status == "finished").get(BASELINE, [])
+    lowest = min((result.scores("strict")[-1]["micro"].f1 for result in baseline), default=0)
+    return (lowest, f"{BASELINE}'s lowest last score") if lowest else None

@@ -92,3 +92,11 @@ def by_strategy(experiment: Iterable[Result]) -> dict[str, list[Result]]:
         name: [result for result in own if result.run.status == "finished"] or own
         for name, own in strategies.items()
     }
+
+
+def foremost(results: Sequence[Result]) -> Result:
+    """The run to show when none was chosen: the one at work, or else the newest experiment's
+    first that is not the baseline."""
+    running = [result for result in results if result.run.status == "running"]
+    newest = [r for r in results if r.run.experiment == results[-1].run.experiment]
+    return (running or sorted(newest, key=lambda r: (not r.rounds, r.run.strategy == BASELINE)))[0]

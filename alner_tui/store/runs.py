@@ -4,7 +4,7 @@ import json
 import shutil
 import sqlite3
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, astuple, dataclass, field
 from pathlib import Path
 from typing import Any, Literal
@@ -106,9 +106,10 @@ class RunStore:
         query = "SELECT * FROM rounds WHERE run = ? ORDER BY round"
         return [_parse_round(row) for row in self.db.execute(query, (run,)).fetchall()]
 
-    def round_counts(self) -> dict[str, int]:
-        """How many rounds each run has: a reader need reload only those that gained one."""
-        return dict(self.db.execute("SELECT run, count(*) FROM rounds GROUP BY run").fetchall())
+    def stamps(self) -> dict[str, tuple[int, int]]:
+        """For each run with a round, what changes when one is stored: a reader reloads those."""
+        query = "SELECT run, count(*), max(rowid) FROM rounds GROUP BY run"
+        return {run: (count, last) for run, count, last in self.db.execute(query).fetchall()}
 
     def add_selections(self, run: str, number: int, selections: Sequence[Selection]) -> None:
         """`number` is the round that first trains on them."""
@@ -145,6 +146,15 @@ class RunStore:
             selection = Selection(row["sentence"], row["score"], row["reason"], **detail)
             by_round.setdefault(row["round"], []).append(selection)
         return by_round
+
+    def feature_names(self, runs: Iterable[str]) -> list[str]:
+        """Every feature that the selections of these runs have a value for."""
+        query = (
+            "SELECT DISTINCT feature.key FROM selections, json_each(detail, '$.features')"
+            " AS feature WHERE run = ?"
+        )
+        rows = (row for run in runs for row in self.db.execute(query, (run,)).fetchall())
+        return list(dict.fromkeys(name for (name,) in rows))
 
     def set_predictions(self, run: str, spans: Mapping[int, Sequence[Span]]) -> None:
         dumped = json.dumps({sentence: _dump_spans(own) for sentence, own in spans.items()})
