@@ -1,5 +1,32 @@
 """`alner label`."""
 
+import getpass
+import sys
+from typing import Annotated
 
-def label() -> None:
-    raise NotImplementedError
+import typer
+
+from alner_tui.cli.options import HERE, EncoderName, LearnerName, ProjectFolder
+
+
+def label(
+    project: ProjectFolder = HERE,
+    annotator: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Who is labelling; by default, your login.")
+    ] = None,
+    learner: LearnerName = None,
+    encoder: EncoderName = None,
+    strategy: Annotated[
+        str | None, typer.Option(metavar="NAME", help="How the model chooses sentences.")
+    ] = None,
+) -> None:
+    """Label sentences by keyboard or mouse, while a model learns to suggest and to choose them."""
+    from alner_tui.store import Project
+    from alner_tui.tui.labeller import open_labeller
+
+    flags = {"learner": learner, "transformer.encoder": encoder, "strategy": strategy}
+    name = getpass.getuser() if annotator is None else annotator.strip()
+    with open_labeller(Project(project), name, flags) as app:
+        app.run_safely()
+    if problem := app.session.desk.engine.problem:
+        print(f"Warning: the model had stopped. {problem}", file=sys.stderr)

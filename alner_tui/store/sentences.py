@@ -24,8 +24,26 @@ def read_sentences(
 
 def sentences_by_id(project: Project, ids: Iterable[int]) -> dict[int, Sentence]:
     query = "SELECT * FROM live_sentences WHERE id IN (SELECT value FROM json_each(?))"
-    rows = project.db.execute(query, (json.dumps(list(ids)),)).fetchall()
+    wanted = sorted(ids)
+    pages = (json.dumps(wanted[at : at + 1_000]) for at in range(0, len(wanted), 1_000))
+    rows = (row for page in pages for row in project.db.execute(query, (page,)).fetchall())
     return {row["id"]: as_sentence(row) for row in rows}
+
+
+def neighbours(project: Project, sentence: Sentence) -> tuple[str, str]:
+    """The text of the sentences before and after it in its document."""
+    around = sentences_by_id(project, (sentence.id - 1, sentence.id + 1))
+    texts = {n - sentence.id: s.text for n, s in around.items() if s.document == sentence.document}
+    return texts.get(-1, ""), texts.get(1, "")
+
+
+def search_pool(project: Project, words: str) -> Iterator[Sentence]:
+    """The sentences that are neither held out nor for testing and hold the words, in any case."""
+    query = (
+        "SELECT * FROM live_sentences WHERE split = 'train' AND NOT held_out"
+        " AND instr(lower(text), lower(?))"
+    )
+    return map(as_sentence, paged(project.db, query, (words,), page=200))
 
 
 def read_examples(

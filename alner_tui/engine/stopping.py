@@ -1,0 +1,67 @@
+"""Whether more labels still help each type. It never sees a held-out or test label.
+
+Its evidence is how much the model's answers on a fixed probe of the pool changed while the type's
+labels grew, and how many of those labels the model found before it had been trained on them.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+
+from alner_tui.evaluation.records import Json
+from alner_tui.evaluation.scores import Counts, count_spans
+from alner_tui.text import Span
+
+NOT_LEARNED = "Not learned yet"
+IMPROVING = "Still changing: keep labelling"
+LEVEL = "Levelled off: more labels have stopped helping"
+
+_GROWTH, _FEWEST_NEW = 1.25, 15  # A step lasts until the type's labels have grown by both.
+_FEWEST_PREDICTED = 5
+_STABLE = 0.92  # Lenient F1 between the answers before and after a step.
+_STEPS = 2
+_LEAST_RECALL = 0.5
+
+
+@dataclass
+class _Trend:
+    """One type, since the start of its current step."""
+
+    labelled: int = 0
+    answers: list[tuple[int, int]] = field(default_factory=list)
+    found: float = 0
+    missed: float = 0
+    stable_steps: int = 0
+
+
+def stopping_hints(
+    memory: Json,
+    labelled: Mapping[str, int],
+    probe: Sequence[Span],
+    unseen: Mapping[str, Counts],
+) -> dict[str, str]:
+    """A hint for each type in `labelled`, which counts its spans. `memory` is updated.
+
+    `probe` is the new model's spans on the probe, read as one text, and `unseen` the last model's
+    counts on the sentences labelled since.
+    """
+    hints = {}
+    for label, count in labelled.items():
+        trend, spans = _Trend(**memory.get(label, {})), [s for s in probe if s.label == label]
+        batch = unseen.get(label, Counts())
+        trend.found, trend.missed = trend.found + batch.tp, trend.missed + batch.fn
+        if count >= max(_GROWTH * trend.labelled, trend.labelled + _FEWEST_NEW):
+            steps = trend.stable_steps + 1 if _is_stable(trend, spans, label) else 0
+            trend = _Trend(count, [(s.start, s.end) for s in spans], stable_steps=steps)
+        memory[label] = asdict(trend)
+        if len(spans) < _FEWEST_PREDICTED or count < _FEWEST_NEW:
+            hints[label] = NOT_LEARNED
+        else:
+            hints[label] = LEVEL if trend.stable_steps >= _STEPS else IMPROVING
+    return hints
+
+
+def _is_stable(trend: _Trend, spans: Sequence[Span], label: str) -> bool:
+    """Answers that stay the same because the model keeps missing the type are not stable."""
+    before = [Span(start, end, label) for start, end in trend.answers]
+    same = count_spans(before, spans, "lenient").get(label, Counts()).score.f1
+    return same >= _STABLE and trend.found > _LEAST_RECALL * (trend.found + trend.missed)

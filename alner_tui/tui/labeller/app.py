@@ -1,0 +1,68 @@
+"""The labeller as an application."""
+
+import sqlite3
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from typing import Any
+
+from textual.screen import Screen
+
+from alner_tui.errors import AlnerError
+from alner_tui.runner.desk import Desk
+from alner_tui.runner.engine_link import EngineLink
+from alner_tui.runner.presence import take_seat
+from alner_tui.store import Project
+from alner_tui.store.labels import IMPORT
+from alner_tui.store.pool import drop_leases
+from alner_tui.strategies import STRATEGIES, find_strategy
+from alner_tui.tui.labeller.screen import LabelScreen
+from alner_tui.tui.labeller.session import Session
+from alner_tui.tui.safe import SafeApp
+
+
+class LabellerApp(SafeApp):
+    CSS_PATH = "labeller.tcss"
+    TITLE = "alner label"
+    ENABLE_COMMAND_PALETTE = False
+    ALLOW_SELECT = False  # Dragging selects a span.
+
+    def __init__(self, session: Session, runs_engine: bool) -> None:
+        super().__init__()
+        self.session, self._runs_engine = session, runs_engine
+
+    def get_default_screen(self) -> Screen[None]:
+        return LabelScreen(self.session, self._runs_engine)
+
+
+@contextmanager
+def open_labeller(
+    project: Project,
+    annotator: str,
+    overrides: Mapping[str, Any] | None = None,
+    runs_engine: bool = True,
+) -> Iterator[LabellerApp]:
+    """An app that is ready to run, with its first sentence chosen."""
+    settings = project.settings(overrides)
+    _check(project, annotator, settings.strategy[0])
+    engine = EngineLink(project, overrides)
+    with take_seat(project) as seat:
+        try:
+            drop_leases(project.db, seat)  # Those of whoever was killed in this seat.
+            desk = Desk(project, settings, annotator, seat, engine)
+            desk.poll()
+            yield LabellerApp(Session(desk), runs_engine)
+        finally:
+            engine.close(seat)
+            with suppress(sqlite3.Error):  # They expire anyway.
+                drop_leases(project.db, seat)
+
+
+def _check(project: Project, annotator: str, strategy: str) -> None:
+    if not annotator or not annotator.isprintable() or annotator == IMPORT:
+        raise AlnerError("That cannot be an annotator's name.", "Give another with --annotator.")
+    if not project.db.execute("SELECT 1 FROM live_documents WHERE split = 'train'").fetchone():
+        raise AlnerError("The project has no notes to label.", "Add some with `alner import`.")
+    if not project.types().names:
+        raise AlnerError("The project has no entity types.", "Add them with `alner types add`.")
+    if strategy not in STRATEGIES:
+        find_strategy(strategy)  # For its error.

@@ -1,0 +1,113 @@
+"""The lines around the sentence. A key or a type that they show can be clicked."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from textual.content import Content
+from textual.style import Style
+from textual.widgets import Static
+
+from alner_tui.config.budget import Budget, Unit
+from alner_tui.evaluation.cost import Cost
+from alner_tui.runner.engine_link import EngineLink
+from alner_tui.text import Span
+from alner_tui.tui.labeller.keys import TYPE_KEYS
+from alner_tui.tui.marks import Mark, marked, type_style
+from alner_tui.tui.safe import plain, visible
+
+_BAR = 12
+_UNITS = {
+    Unit.SENTENCES: " sentences",
+    Unit.TOKENS: " tokens",
+    Unit.MINUTES: " minutes",
+    Unit.PERCENT: "% of the pool",
+}
+
+
+class Panel(Static):
+    """It is laid out again only if its height may change, and hidden while it has no content."""
+
+    def __init__(self, id: str) -> None:
+        super().__init__(Content(), id=id)
+        self.auto_links = False
+        self._shown = Content()
+
+    def show(self, content: Content) -> None:
+        if not content.is_same(self._shown):
+            is_elastic = self.styles.height is None or self.styles.height.is_auto
+            self.update(content, layout=is_elastic and len(content) != len(self._shown))
+            self._shown = content
+            self.set_class(bool(content), "filled")
+
+
+def _clickable(content: Content, action: str) -> Content:
+    return content.stylize(Style.from_meta({"@click": f"screen.{action}"}))
+
+
+def key_line(keys: Iterable[tuple[str, str]], clickable: bool = False) -> Content:
+    parts = []
+    for key, meaning in keys:
+        part = Content.assemble((key, "bold $accent"), f" {meaning}")
+        parts.append(_clickable(part, f"press({key.lower()!r})") if clickable else part)
+    return Content("   ").join(parts)
+
+
+def budget_line(annotator: str, spent: Cost, budget: Budget, pool_size: int) -> Content:
+    done = {
+        Unit.SENTENCES: spent.sentences,
+        Unit.TOKENS: spent.tokens,
+        Unit.MINUTES: int(spent.minutes),
+        Unit.PERCENT: round(100 * spent.sentences / max(pool_size, 1), 1),
+    }[budget.unit]
+    filled = min(int(_BAR * done / budget.amount), _BAR)
+    return Content.assemble(
+        (visible(annotator), "bold"),
+        "  ",
+        ("━" * filled, "$success"),
+        ("┄" * (_BAR - filled), "dim"),
+        f" {done:,} of {budget.amount:,.10g}{_UNITS[budget.unit]}",
+        (" ✓" if done >= budget.amount else "", "bold $success"),
+    )
+
+
+def engine_line(engine: EngineLink) -> Content:
+    rounds = engine.latest.rounds
+    if engine.problem:
+        return Content.styled("model stopped", "bold $warning")
+    name = f"model {rounds}" if rounds else "no model yet"
+    if engine.phase in ("training", "selecting", "testing"):
+        return Content(f"{name} · {engine.phase} {engine.progress:.0%}")
+    return Content(f"{name} · starting" if engine.phase == "starting" else name)
+
+
+def type_lines(types: Sequence[str], counts: Mapping[str, int], width: int) -> Content:
+    """Each type with its key and its count of spans."""
+    lines = [Content()]
+    for number, (label, key) in enumerate(zip(types, TYPE_KEYS, strict=False)):
+        chip = Content.assemble(
+            (f" {key.upper()} ", f"bold {type_style(label, types)}"),
+            f" {visible(label)} ",
+            (f"{counts.get(label, 0):,}  ", "dim"),
+        )
+        if lines[-1] and lines[-1].cell_length + chip.cell_length > width + 2:
+            lines.append(Content())
+        lines[-1] += _clickable(chip, f"mark({number})")
+    if len(types) > len(TYPE_KEYS):
+        lines.append(key_line([("Space", f"for {len(types) - len(TYPE_KEYS)} more types")]))
+    return Content("\n").join(lines)
+
+
+def guideline(label: str, text: str, hint: str) -> Content:
+    return Content.assemble(
+        (visible(label), "bold"), "  ", plain(text), (f" ({hint})", "dim") if hint else ""
+    )
+
+
+def tagged(text: str, spans: Iterable[Span], types: Sequence[str]) -> Content:
+    """A sentence in one paragraph, with each span's type after it."""
+    marks = (
+        Mark(start, end, type_style(span.label, types), f"[{span.label}]", "dim")
+        for span in spans
+        for start, end in span.pieces
+        if start < len(text) and end > 0
+    )
+    return marked(text, marks)

@@ -1,0 +1,106 @@
+"""Each type's count, honest score, agreement and stopping hint; and changing the types."""
+
+import sqlite3
+from collections.abc import Callable
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import BindingType
+from textual.content import Content
+from textual.screen import Screen
+from textual.widgets import DataTable, Static
+
+from alner_tui.errors import AlnerError, describe
+from alner_tui.evaluation.scores import Counts
+from alner_tui.runner.desk import Desk
+from alner_tui.runner.review import annotator_agreement
+from alner_tui.store.types import add_type, merge_types, rename_type
+from alner_tui.tui.labeller.dialogs import Question, TypeChoice
+from alner_tui.tui.labeller.panels import Panel, key_line
+from alner_tui.tui.safe import plain
+
+_NOTHING = "too few to say"
+
+
+class ProgressScreen(Screen[None]):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        ("escape,q,percent_sign", "dismiss"),
+        ("a", "add"),
+        ("r", "rename"),
+        ("m", "merge"),
+    ]
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__()
+        self._desk = desk
+        self._table: DataTable[Content] = DataTable(cursor_type="row")
+        self._facts, self._message = Panel("facts"), Panel("problem")
+
+    def compose(self) -> ComposeResult:
+        yield Static(Content.styled("Progress and types", "bold"), classes="top")
+        yield from (self._message, self._table, self._facts)
+        keys = [("a", "add a type"), ("r", "rename"), ("m", "merge into another"), ("Esc", "back")]
+        yield Static(key_line(keys), classes="keys")
+
+    def on_mount(self) -> None:
+        self._table.add_columns("Type", "Spans", "F1 (95% interval)", "Agreement", "Is it done?")
+        self._fill()
+
+    def _fill(self) -> None:
+        ledger, notes = self._desk.ledger.read_all(), self._desk.engine.latest.notes
+        shared, agreement = annotator_agreement(ledger)
+        agreed = agreement["strict"] | {"micro": sum(agreement["strict"].values(), Counts())}
+        self._table.clear()
+        for label in (*ledger.types.names, "micro"):
+            estimate, is_total = notes.get("estimates", {}).get(label), label == "micro"
+            cells = (
+                "all types" if is_total else label,
+                f"{ledger.spans.total() if is_total else ledger.spans[label]:5,}",
+                "{:.2f} ({:.2f}–{:.2f})".format(*estimate) if estimate else _NOTHING,
+                f"{agreed[label].score.f1:.2f}" if agreed.get(label, Counts()) != Counts() else "–",
+                notes.get("hints", {}).get(label, "").partition(":")[0],
+            )
+            self._table.add_row(*map(plain, cells))
+        spent = ledger.spent
+        checks = sum(e.held_out and e.verdict.is_usable for e in ledger.entries.values())
+        rates = notes.get("cost") or self._desk.settings.cost.model_dump()
+        facts = [
+            f"F1 is lenient, on random checks that are never trained on: {checks:,} so far.",
+            f"Agreement is strict F1 on the {shared:,} sentences that two people labelled.",
+            f"Disagreements to settle in the review: {len(ledger.disputed):,}.",
+            f"{spent.sentences:,} sentences took {spent.minutes:,.0f} minutes. The cost model is "
+            "{seconds_per_token:.2f} s a token + {seconds_per_span:.1f} s a span.".format(**rates),
+        ]
+        self._facts.show(Content("\n".join(facts)))
+
+    @property
+    def _label(self) -> str | None:
+        names, row = self._desk.ledger.types.names, self._table.cursor_row
+        return names[row] if row < len(names) else None
+
+    def _change(self, dialog: Question, change: Callable[..., None], *names: str) -> None:
+        def apply(answer: str | None) -> None:
+            if not answer:
+                return
+            try:
+                change(self._desk.project.db, *names, answer)
+                self._message.show(Content())
+            except (AlnerError, sqlite3.Error) as error:
+                self._message.show(plain(describe(error)))
+            self._fill()
+
+        self.app.push_screen(dialog, apply)
+
+    def action_add(self) -> None:
+        question = "The new type's name. Earlier sentences go on the review's Second look list."
+        self._change(Question(question), add_type)
+
+    def action_rename(self) -> None:
+        if label := self._label:
+            self._change(Question(f"A new name for {label}", label), rename_type, label)
+
+    def action_merge(self) -> None:
+        if label := self._label:
+            others = {name: "" for name in self._desk.ledger.types.names if name != label}
+            question = f"Merge {label} into which type? This cannot be undone."
+            self._change(TypeChoice(question, others), merge_types, label)

@@ -1,0 +1,149 @@
+"""One sitting: the sentence at hand, the way back, and what can be undone.
+
+Each method writes first and moves on after, so a failed write leaves the screen as it was.
+"""
+
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+from alner_tui.runner.desk import Desk, Task
+from alner_tui.store.database import transaction
+from alner_tui.store.labels import Action, Label
+from alner_tui.tui.labeller.editor import Editor
+
+
+@dataclass(eq=False)
+class Visit:
+    task: Task
+    editor: Editor
+    seconds: float = 0.0
+    undone: Action | None = None  # What redoing would record again.
+
+    @classmethod
+    def of(cls, task: Task) -> "Visit":
+        return cls(task, Editor(task.sentence, task.spans, task.are_suggestions))
+
+
+class Session:
+    def __init__(self, desk: Desk, clock: Callable[[], float] = time.monotonic) -> None:
+        self.desk, self._clock, self._last_key = desk, clock, clock()
+        self.detour: list[int] = []  # Sentences that were gone back to, or listed in a review.
+        self.place = 0
+        self.list_name = ""  # Of the review's list, if that is what the detour is.
+        self._waiting: list[Visit] = []  # The new sentence, and above it any that were undone.
+        self._reopened: dict[int, Visit] = {}
+        self._saved: list[tuple[int, Action, Visit]] = []
+        self._trail = desk.trail()
+        self.fill()
+
+    @property
+    def visit(self) -> Visit | None:
+        if not self.detour:
+            return self._waiting[-1] if self._waiting else None
+        if (sentence := self.detour[self.place]) not in self._reopened:
+            self._reopened[sentence] = Visit.of(self.desk.reopen(sentence, bool(self.list_name)))
+        return self._reopened[sentence]
+
+    def fill(self) -> None:
+        if not self._waiting and (task := self.desk.next_task()):
+            self._waiting.append(Visit.of(task))
+
+    def count_time(self, is_labelling: bool = True) -> None:
+        """Call it at each key. A long pause is left out, as is time on other screens."""
+        now = self._clock()
+        pause, self._last_key = now - self._last_key, now
+        if is_labelling and self.visit and pause <= self.desk.settings.labelling.idle_seconds:
+            self.visit.seconds += pause
+
+    def accept(self) -> None:
+        if visit := self.visit:
+            if visit.task.is_complete and set(visit.editor.spans) == set(visit.task.spans):
+                self.step(1)
+            else:
+                self._save(visit, visit.task.action)
+
+    def skip(self) -> None:
+        if visit := self.visit:
+            if visit.task.is_answered:
+                self.step(1)
+            else:
+                self._save(visit, "skip")  # With its spans, as a draft.
+
+    def _save(self, visit: Visit, action: Action) -> None:
+        desk, sentence, spans = self.desk, visit.task.sentence.id, visit.editor.spans
+        label = replace(desk.label(visit.task, action, spans), seconds=round(visit.seconds, 2))
+        waiting = [other for other in self._waiting if other.task.sentence.id != sentence]
+        try:
+            with transaction(desk.project.db):  # One wait for the disk, not two.
+                row = desk.write(label)
+                following = None if waiting else desk.next_task()
+        except BaseException:
+            desk.forget(sentence)
+            raise
+        self._waiting = [Visit.of(following)] if following else waiting
+        self._saved.append((row, action, visit))
+        self._reopened.pop(sentence, None)
+        desk.remember(visit.task, spans)
+        if sentence not in self._trail:
+            self._trail.append(sentence)
+        self.step(1)
+
+    def undo(self) -> str:
+        """Take back an edit or, if there is none, the last save. Say so if it was the latter."""
+        if (self.visit and self.visit.editor.undo()) or not self._saved:
+            return ""
+        row, action, visit = self._saved[-1]
+        self._cancel(visit.task, row)
+        self._saved.pop()
+        self.leave_detour()
+        visit.undone = action
+        self._waiting.append(visit)
+        self._trail = [n for n in self._trail if n != visit.task.sentence.id]
+        return "The last sentence is open again. Enter saves it."
+
+    def redo(self) -> None:
+        if (visit := self.visit) and not visit.editor.redo() and visit.undone:
+            self._save(visit, visit.undone)
+
+    def _cancel(self, task: Task, row: int) -> None:
+        self.desk.write(replace(self.desk.label(task, "undo"), undoes=row))
+
+    @property
+    def flag(self) -> Label | None:
+        entry = self.visit and self.desk.ledger.entries.get(self.visit.task.sentence.id)
+        return entry.last("flag") if entry else None
+
+    def set_flag(self, note: str) -> None:
+        """An empty note takes an existing flag off."""
+        if (visit := self.visit) is None:
+            return
+        old, label = self.flag, self.desk.label(visit.task, "flag", visit.editor.spans)
+        with transaction(self.desk.project.db):
+            if old:
+                self._cancel(visit.task, old.id)
+            if note or not old:
+                self.desk.write(replace(label, note=note))
+
+    def step(self, by: int) -> None:
+        """Go to an earlier or a later sentence. Past the last one, the new sentence waits."""
+        if not self.detour and by < 0:
+            self.start_detour(self._trail, len(self._trail) - 1)
+        elif self.place + by < len(self.detour):
+            self.place = max(self.place + by, 0)
+        else:
+            self.leave_detour()
+
+    def start_detour(self, sentences: Sequence[int], place: int, list_name: str = "") -> None:
+        self.detour, self.place, self.list_name = list(sentences), max(place, 0), list_name
+        self._reopened.clear()
+
+    def leave_detour(self) -> None:
+        self.start_detour([], 0)
+
+    def follow_types(self) -> None:
+        """After a type was added, renamed or merged."""
+        self._saved.clear()
+        for visit in (*self._waiting, *self._reopened.values()):
+            visit.editor.rename(self.desk.ledger.types.current)
+            visit.task = replace(visit.task, is_complete=False)
