@@ -76,6 +76,7 @@ def winner(experiment: Sequence[Result], match: Match) -> Answer:
     gains, mean = rival.gain.values, rival.gain.mean
     seeds = f"{sum(g * mean > 0 for g in gains)} of {len(gains)} seeds" if gains[1:] else "one seed"
     name = phrases.f1_name(label)
+    seeds += ", so far" * any(result.run.status != "finished" for result in experiment)
     if abs(mean) < NOISE:
         tie = f"{rival.strategy} and {BASELINE}, in {name} at {rival.budget:,.0f} tokens"
         return Answer(question, "A tie", tie)

@@ -1,7 +1,7 @@
 """Runs with their scores: where every screen, file and table gets them."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from alner_tui.evaluation.records import Round
@@ -21,6 +21,10 @@ class Result:
     _scores: dict[Match, list[dict[str, Score]]] = field(
         default_factory=dict, repr=False, compare=False
     )
+
+    def with_run(self, run: Run) -> "Result":
+        """The same rounds, and the scores already worked out, under the run's latest state."""
+        return replace(self, run=run)
 
     @property
     def is_labelling(self) -> bool:

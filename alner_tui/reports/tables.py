@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from alner_tui.evaluation.scores import MATCHES
+from alner_tui.formats.output import spreadsheet_safe
 from alner_tui.reports.results import Result
 from alner_tui.store import Project
 from alner_tui.store.runs import Run, RunStore
@@ -15,9 +16,8 @@ Row = Sequence[object]
 
 _RUN = ("run", "learner", "strategy", "seed", "round")
 _NUMBER = re.compile(r"[-+]?\d+(\.\d+)?")
-_FORMULA = re.compile(r"[\s\x00-\x1f]*[-+=@－＋＝＠]")
 # Where the list separator is a semicolon or a tab, a spreadsheet starts a cell in mid-field.
-_INNER_FORMULA = re.compile(r'(?<=[;\t\r\n])(?=[ "]{0,40}(?:[=＝]|[-+@－＋＠]\S))')
+_INNER_FORMULA = re.compile(r'(?<=[;\t\r\n])(?=[ "]{0,40}(?:=|[-+@][^;\t\r\n]{0,200}[(|!]))')
 
 
 def result_rows(results: Iterable[Result]) -> Iterator[Row]:
@@ -65,4 +65,4 @@ def inert(cell: object) -> object:
     """Text that a spreadsheet would run as a formula gets an apostrophe in front."""
     if not isinstance(cell, str) or _NUMBER.fullmatch(cell):
         return cell
-    return "'" * bool(_FORMULA.match(cell)) + _INNER_FORMULA.sub("'", cell)
+    return spreadsheet_safe(_INNER_FORMULA.sub("'", cell))

@@ -111,6 +111,10 @@ class RunStore:
         query = "SELECT run, count(*), max(rowid) FROM rounds GROUP BY run"
         return {run: (count, last) for run, count, last in self.db.execute(query).fetchall()}
 
+    def selections_stamp(self) -> int:
+        """Changes when any run stores a new batch."""
+        return int(self.db.execute("SELECT max(rowid) FROM selections").fetchone()[0] or 0)
+
     def add_selections(self, run: str, number: int, selections: Sequence[Selection]) -> None:
         """`number` is the round that first trains on them."""
         with transaction(self.db):

@@ -1,0 +1,113 @@
+"""What the dashboard knows of the project, and what the user has chosen to look at."""
+
+import subprocess
+import time
+from collections.abc import Iterable
+
+from alner_tui.config import Settings
+from alner_tui.errors import AlnerError
+from alner_tui.evaluation.scores import Match
+from alner_tui.reports.results import Axis, Result, foremost
+from alner_tui.runner.background import start_simulation
+from alner_tui.runner.child import engine_error
+from alner_tui.store import Project
+from alner_tui.store.runs import ACTIVE, Run, RunStore
+
+_LIFE_CHECK = 1.0  # Seconds. A killed engine writes nothing, so only its lock tells.
+
+
+class Board:
+    def __init__(self, project: Project, tied_to: str = "") -> None:
+        self.project, self.store, self.tied_to = project, RunStore(project), tied_to
+        self.results: dict[str, Result] = {}
+        self.match: Match = "lenient"
+        self.axis: Axis = "tokens"
+        self.pinned = ""  # A run that the user chose; otherwise the screens follow the engine.
+        self.child: subprocess.Popen[bytes] | None = None
+        self.engine_error = ""
+        self._stamps: dict[str, object] = {}
+        self._revision, self._read_at, self._selections = -1, 0.0, 0
+        self.read()
+
+    @property
+    def current(self) -> Result | None:
+        if not self.results:
+            return None
+        return self.results.get(self.pinned) or foremost(list(self.results.values()))
+
+    def experiment(self, result: Result) -> list[Result]:
+        return [r for r in self.results.values() if r.run.experiment == result.run.experiment]
+
+    def active(self) -> list[Run]:
+        """The simulations that are running or queued."""
+        simulations = (r.run for r in self.results.values() if not r.is_labelling)
+        return [run for run in simulations if run.status in ACTIVE]
+
+    @property
+    def is_starting(self) -> bool:
+        return self.child is not None and not self.active()
+
+    @property
+    def signature(self) -> object:
+        """Changes whenever a page would; progress within a round is the status line's alone."""
+        states = [(r.run.status, r.run.stop_asked, r.run.rare) for r in self.results.values()]
+        choices = (self.match, self.axis, self.pinned, self.is_starting, self.engine_error)
+        return self._stamps, self._selections, states, choices
+
+    def poll(self) -> bool:
+        """Read again if there is news, and say whether there was."""
+        has_ended = self.child is not None and self.child.poll() is not None
+        if self.child and has_ended:
+            if self.child.returncode:
+                self.engine_error = engine_error(self.project) or (
+                    f"The engine ended with code {self.child.returncode}. It may have run out of"
+                    " memory; finished rounds are kept."
+                )
+            self.child = None
+        is_due = time.monotonic() - self._read_at > _LIFE_CHECK and any(
+            result.run.status in ACTIVE for result in self.results.values()
+        )
+        if has_news := has_ended or is_due or self.store.revision() != self._revision:
+            self.read()
+        return has_news
+
+    def read(self) -> None:
+        self._revision, self._read_at = self.store.revision(), time.monotonic()
+        runs, known = self.store.runs(), self.results
+        rounds = self.store.stamps()
+        stamps: dict[str, object] = {r.id: (r.created, r.rare, rounds.get(r.id)) for r in runs}
+        self.results = {
+            run.id: known[run.id].with_run(run)
+            if self._stamps.get(run.id) == stamps[run.id]
+            else Result(run, self.store.rounds(run.id))
+            for run in runs
+        }
+        self._stamps, self._selections = stamps, self.store.selections_stamp()
+
+    def start(self, settings: Settings) -> None:
+        if self.child or self.project.is_locked("engine"):
+            raise AlnerError("An engine is at work in this project.", "Wait for it, or stop it.")
+        self.child = start_simulation(self.project, settings, self.tied_to)
+        self.pinned = self.engine_error = ""
+
+    def stop(self, runs: Iterable[Run]) -> None:
+        """The engine obeys at its next report of progress. One that has no run yet is ended."""
+        if self.is_starting:
+            self.end_child()
+        for run in runs:
+            self.store.update(run.id, stop_asked=True)
+        self.read()
+
+    def delete(self, run: str) -> None:
+        self.read()
+        if run in self.results and self.results[run].run.status in ACTIVE:
+            raise AlnerError("This run is at work.", "Stop it first.")
+        self.store.delete(run)
+        self.read()
+
+    def end_child(self) -> None:
+        """This costs at most the round in progress."""
+        if self.child:
+            self.child.terminate()
+            self.child.wait()
+            self.child = None

@@ -1,0 +1,87 @@
+"""The form that starts a simulation. It opens on the project's settings."""
+
+from typing import Any, ClassVar
+
+from textual import on
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Grid, VerticalScroll
+from textual.content import Content
+from textual.screen import ModalScreen
+from textual.widgets import Button, Input, Label, Select, SelectionList, Static
+
+from alner_tui.config import Settings
+from alner_tui.errors import AlnerError
+from alner_tui.reports.results import BASELINE
+from alner_tui.strategies import STRATEGIES
+from alner_tui.tui.dashboard.board import Board
+from alner_tui.tui.dashboard.look import muted, styled
+from alner_tui.tui.safe import plain
+
+
+class NewRun(ModalScreen[bool]):
+    AUTO_FOCUS = "SelectionList"
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "dismiss(False)")]
+
+    def __init__(self, board: Board) -> None:
+        super().__init__()
+        self.board, self.settings = board, board.project.settings()
+
+    def compose(self) -> ComposeResult:
+        settings = self.settings
+        fields = {
+            "seeds": (", ".join(map(str, settings.seeds)), "0, 1, 2"),
+            "initial": (settings.initial * (settings.split == "random"), "the k-means split"),
+            "batch": (", ".join(settings.batch), "1500t"),
+            "rounds": (str(settings.rounds) * (len(settings.batch) == 1), "one a budget"),
+            "rare": (", ".join(settings.rare), "found from the labels"),
+        }
+        chosen = {BASELINE, *settings.strategy}
+        strategies = [
+            (plain(name.ljust(13)) + muted(entry.reason), name, name in chosen)
+            for name, entry in STRATEGIES.items()
+        ]
+        with VerticalScroll(classes="dialog", can_focus=False) as box:
+            box.border_title = "New run"
+            box.border_subtitle = "Space ticks · Tab moves · Enter in a field starts · Esc"
+            yield SelectionList[str](*strategies, compact=True)
+            with Grid():
+                yield Label("learner")
+                learners = ("transformer", "features")
+                yield Select.from_values(
+                    learners, value=settings.learner, allow_blank=False, compact=True
+                )
+                for name, (value, placeholder) in fields.items():
+                    yield Label(name)
+                    yield Input(value, placeholder, id=name, compact=True)
+            yield Static(muted("Budgets: 250 sentences, 1500t tokens, 20m minutes, 1% of the pool"))
+            yield Button("Start", variant="primary", compact=True)
+
+    @on(Input.Submitted)
+    @on(Button.Pressed)
+    def _start(self) -> None:
+        try:
+            self.board.start(self._chosen())
+        except AlnerError as error:
+            message: Content = styled(f"✗ {error}", "$error")
+            self.query_one(".dialog > Static", Static).update(message)
+        else:
+            self.dismiss(True)
+
+    def _chosen(self) -> Settings:
+        flags: dict[str, Any] = {field.id or "": field.value.strip() for field in self.query(Input)}
+        ticked = self.query_one(SelectionList).selected
+        if not ticked:
+            raise AlnerError("No strategy is ticked.", "Tick one with Space.")
+        if "," in flags["batch"] and flags["rounds"]:
+            raise AlnerError("A list of budgets sets the rounds.", "Leave rounds empty.")
+        flags |= {name: flags[name] or None for name in ("seeds", "initial", "batch", "rounds")}
+        flags |= {
+            "learner": self.query_one(Select).value,
+            "strategy": [name for name in STRATEGIES if name in ticked],
+            "split": "random" if flags["initial"] else None,
+        }
+        settings = self.board.project.settings(flags)
+        for label in settings.rare:
+            self.board.project.types().current(label)
+        return settings

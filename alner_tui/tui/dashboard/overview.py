@@ -1,0 +1,200 @@
+"""One run at a glance: is it improving, which types lag, what has it cost, is more worth it."""
+
+from functools import partial
+from typing import ClassVar
+
+from textual import on
+from textual.app import ComposeResult
+from textual.binding import BindingType
+from textual.containers import Horizontal, Vertical
+from textual.content import Content
+from textual.widgets import Digits, Static
+
+from alner_tui.evaluation.records import Selection
+from alner_tui.evaluation.scores import AVERAGES
+from alner_tui.reports import phrases
+from alner_tui.reports.answers import answers, change
+from alner_tui.reports.curves import curves
+from alner_tui.reports.results import Result
+from alner_tui.store.sentences import sentences_by_id
+from alner_tui.tui.dashboard import look
+from alner_tui.tui.dashboard.chart import Chart, Line
+from alner_tui.tui.dashboard.look import dotted, muted, styled
+from alner_tui.tui.dashboard.page import AXIS, MATCH, NEW_RUN, NO_SCORES, OTHER_RUN, WIDE, Page
+from alner_tui.tui.dashboard.sentence import LEGEND, one_line
+from alner_tui.tui.dashboard.table import Cell, Column, Table
+from alner_tui.tui.safe import plain
+
+_COLOURS = {"micro": "$series-0", "rare": "$series-1"}
+
+
+class Overview(Page):
+    MAIN = "#types"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        AXIS,
+        MATCH,
+        OTHER_RUN,
+        NEW_RUN,
+    ]
+
+    def compose(self) -> ComposeResult:
+        with Horizontal(id="top"):
+            for name in (*_COLOURS, "cost"):
+                with Vertical(id=f"{name}-tile", classes="panel tile"):
+                    yield Digits()
+                    yield Static()
+            yield Static(id="answers", classes="panel")
+        with Horizontal(id="middle"):
+            yield Chart("curves")
+            yield Table[str]("types")
+        with Horizontal(id="bottom"):
+            yield Chart("race")
+            yield Table[int]("picks", has_cursor=False)
+
+    def show(self, result: Result) -> None:
+        for label in _COLOURS:
+            self._score_tile(result, label)
+        self._cost_tile(result)
+        self._answers(result)
+        self._types(result)
+        self._charts(result)
+        self._picks(result)
+
+    @on(Table.Moved)
+    def _follow_cursor(self) -> None:
+        if result := self.board.current:
+            self._charts(result)
+
+    def _tile(self, name: str, figure: str, remark: Content) -> None:
+        """Large digits where there is room, and one line where there is not."""
+        self.query_one(f"#{name}-tile Digits", Digits).update(figure or "-")
+        if figure and not self.is_roomy:
+            remark = styled(f"{figure} ", f"bold {_COLOURS.get(name, '')}") + remark
+        self.write(f"#{name}-tile Static", remark)
+
+    def _score_tile(self, result: Result, label: str) -> None:
+        match = self.board.match
+        self.entitle(f"#{label}-tile", phrases.f1_name(label), match)
+        score = result.scores(match)[-1].get(label) if result.rounds else None
+        if not score or not score.support:
+            self._tile(label, "", _unscored(result) if result.rounds else muted("not scored yet"))
+            return
+        if interval := result.interval(label, match):
+            remark = muted("{:.2f}–{:.2f}".format(*interval))
+        else:
+            trend = look.sparkline(self._history(result, label), 5, _COLOURS[label])
+            remark = Content.assemble(look.movement(change(result, label, match)), " ", trend)
+        self._tile(label, f"{score.f1:.3f}", remark)
+
+    def _cost_tile(self, result: Result) -> None:
+        if not result.rounds:
+            self.entitle("#cost-tile", "cost so far")
+            self._tile("cost", "", muted("nothing yet"))
+            return
+        cost, pool = result.rounds[-1].cost, result.run.pool
+        counts = phrases.counted(cost.sentences, "sentence"), phrases.counted(cost.spans, "span")
+        self.entitle("#cost-tile", "cost so far", dotted(*counts))
+        share = f"{cost.tokens / pool.tokens:.0%} of pool" if pool.tokens else ""
+        remark = muted(f"tokens, ~{phrases.duration(cost.seconds)}{', ' * bool(share)}{share}")
+        self._tile("cost", f"{cost.tokens:,}", remark)
+
+    def _answers(self, result: Result) -> None:
+        lines = [
+            Content.assemble(
+                muted(answer.question.ljust(12)),
+                styled(answer.short, f"bold {look.TONES[answer.tone]}"),
+                "  " if answer.short else "",
+                plain(answer.detail),
+            )
+            for answer in answers(result, self.board.experiment(result), self.board.match)
+        ]
+        self.entitle("#answers", "at a glance")
+        self.write("#answers", *lines)
+
+    def _history(self, result: Result, label: str) -> list[float]:
+        return [f1 for _, f1 in result.points(label, self.board.match, "tokens")]
+
+    def _types(self, result: Result) -> None:
+        match, rare = self.board.match, result.run.rare
+        table = result.scores(match)[-1] if result.rounds else {}
+        scored = {label: table[label] for label in table if table[label].support}
+        labels = sorted(result.types, key=lambda k: scored[k].f1 if k in scored else 2)
+        hints = result.rounds[-1].notes.get("hints", {}) if result.rounds else {}
+
+        def cells(label: str) -> list[Cell]:
+            name, colour = look.type_name(label, rare), "$accent" if label in rare else "$primary"
+            hint = muted(hints.get(label, ""))
+            if label not in scored:
+                return [name, dotted(_unscored(result), hint)]
+            score, interval = scored[label], result.interval(label, match)
+            trend = partial(look.sparkline, self._history(result, label), colour=colour)
+            return [
+                name,
+                muted(f"{score.precision:.2f}"),
+                muted(f"{score.recall:.2f}"),
+                styled(f"{score.f1:.2f}", "bold"),
+                muted(f"{score.support:,.0f}"),
+                muted("{:.2f}–{:.2f}".format(*interval)) if interval else trend,
+                look.movement(change(result, label, match)),
+                hint if hints else partial(look.bar, score.f1, colour=colour),
+            ]
+
+        longest = max(map(len, labels), default=0) + 2
+        columns = [
+            Column("  type", min(longest, 24 if self.app.size.width >= WIDE else 12), left=True),
+            *(Column(title, 4) for title in ("P", "R", "F1")),
+            Column("supp.", 5),
+            Column("95% CI", 9) if result.is_labelling else Column("trend", 5, left=True),
+            Column("last", 5, optional=True),
+            Column("", 8, left=True, grows=1, optional=True),
+        ]
+        self.query_one("#types", Table).show(columns, labels, cells, NO_SCORES)
+        key = styled(f"{look.RARE} ", "$accent") + muted("rare")
+        self.entitle("#types", "types, weakest first", key)
+
+    def _charts(self, result: Result) -> None:
+        match, axis = self.board.match, self.board.axis
+        chosen = self.query_one("#types", Table).key
+        empty = NO_SCORES if not result.rounds else phrases.TOO_FEW
+        labels = [*([chosen] if chosen else []), *(k for k in AVERAGES if k in _COLOURS)]
+        lines = [
+            Line(
+                label,
+                {"micro": "●", "rare": look.RARE}.get(label, "■"),
+                _COLOURS.get(label, "$series-2"),
+                result.points(label, match, axis),
+            )
+            for label in labels
+        ]
+        self.query_one("#curves", Chart).show("learning curves", axis, lines, empty)
+        experiment = self.board.experiment(result)
+        names = [other.run.strategy for other in experiment]
+        label = "rare" if result.run.rare and not result.is_labelling else "micro"
+        race = [
+            Line(name, *look.series_look(name, names), [(s.cost, s.f1.mean) for s in steps])
+            for name, steps in curves(experiment, label, match, axis).items()
+        ]
+        title = f"{phrases.f1_name(label)} by strategy"
+        self.query_one("#race", Chart).show(title, axis, race, empty)
+
+    def _picks(self, result: Result) -> None:
+        store, run = self.board.store, result.run
+        number = max(store.selected_sentences(run.id), default=0)
+        batch: list[Selection] = store.selections(run.id, number).get(number, [])[:100]
+        sentences = sentences_by_id(self.board.project, (pick.sentence for pick in batch))
+        types = self.board.project.types().names
+
+        def cells(rank: int) -> list[Cell]:
+            pick = batch[rank]
+            return [one_line(sentences[pick.sentence].text, pick, types), muted(pick.reason)]
+
+        columns = [
+            Column("sentence", 50, left=True, grows=1),
+            Column("why", 34, left=True, optional=True),
+        ]
+        self.query_one("#picks", Table).show(columns, range(len(batch)), cells, "None yet.")
+        self.entitle("#picks", f"picked for round {number}", LEGEND)
+
+
+def _unscored(result: Result) -> Content:
+    return muted(phrases.TOO_FEW if result.is_labelling else "no gold spans")
