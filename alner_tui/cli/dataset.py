@@ -1,5 +1,29 @@
 """`alner dataset`."""
 
+import sys
+from pathlib import Path
+from typing import Annotated
 
-def dataset() -> None:
-    raise NotImplementedError
+import typer
+
+from alner_tui.cli.reading import flag
+
+
+def dataset(
+    name: Annotated[str, typer.Argument(metavar="phee", help="The corpus.")],
+    folder: Annotated[
+        Path | None, typer.Argument(metavar="[DIR]", help="A new folder; by default, its name.")
+    ] = None,
+    project: Annotated[Path | None, flag("DIR", "The same as DIR.", "--project", "-p")] = None,
+    origin: Annotated[
+        str | None, flag("URL|FOLDER", "Take its files from here, not its authors.", "--from")
+    ] = None,
+) -> None:
+    """Download a public corpus, check its hashes, and make a project of it."""
+    from alner_tui.runner.dataset import dataset_named, set_up
+
+    corpus, folder = dataset_named(name), folder or project or Path(name.lower())
+    print(f"Fetching {corpus.credit}.", file=sys.stderr)
+    for split, added in set_up(corpus, folder, origin).items():
+        print(f"{split}: {added.sentences:,} sentences, {added.spans:,} spans")
+    print(f"Made a project in {folder}. Next: alner simulate -p {folder}")

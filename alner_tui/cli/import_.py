@@ -29,6 +29,7 @@ def import_(
     id_column: reading.IdColumn = None,
     patient_column: reading.PatientColumn = None,
     line_column: reading.LineColumn = None,
+    join: reading.Join = None,
     sample: Annotated[
         int | None, typer.Option(metavar="N", min=1, help="Draw this many patients at random.")
     ] = None,
@@ -54,6 +55,7 @@ def import_(
         id_column=id_column,
         patient_column=patient_column,
         line_column=line_column,
+        join=join,
         sample=sample,
         seed=seed,
     )
@@ -67,7 +69,7 @@ def import_(
     ) as bar:
         added = import_documents(target, bar.track(documents), split, sentences)
     reading.print_notes(notes + added.notes)
-    for name in sorted({*options.mapping, *options.drop}):
+    for name in sorted({*options.mapping, *options.drop} - {"*"}):
         if not any(note.startswith(f"{name} spans ") for note in notes):
             print(f"Note: no span has the type '{name}'.", file=sys.stderr)
     known = f"; {added.already_there:,} were there already" if added.already_there else ""

@@ -44,6 +44,9 @@ PatientColumn = Annotated[
 LineColumn = Annotated[
     str | None, flag("NAME", "A table's column that numbers a note's rows.", "--line-column")
 ]
+Join = Annotated[
+    str | None, flag("nothing|space|newline", "What goes between a note's rows.", "--join")
+]
 
 
 def listed(values: list[str] | None) -> list[str]:

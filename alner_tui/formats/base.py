@@ -1,9 +1,10 @@
 """What readers and writers share."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from alner_tui.errors import AlnerError
 from alner_tui.formats.files import filled_lines, read_text, unpacked_name
@@ -19,13 +20,16 @@ class ReadOptions:
     format: str | None = None  # None: recognised from each file.
     encoding: str | None = None
     text_only: bool = False
-    mapping: Mapping[str, str] = field(default_factory=dict)  # Old type to new.
+    mapping: Mapping[str, str] = field(
+        default_factory=dict
+    )  # Old type, or * for any other, to new.
     drop: frozenset[str] = frozenset()
     covers: frozenset[str] | None = None  # The types that the files were labelled for; None: all.
     text_column: str | None = None
     id_column: str | None = None
     patient_column: str | None = None
     line_column: str | None = None
+    join: str | None = None  # Between the rows of a note; None: as the rows suggest.
     sample: int | None = None  # Groups to draw.
     seed: int = 0
 
@@ -49,6 +53,13 @@ class Source:
 
     def label_lines(self) -> Iterator[tuple[str, str]]:
         return filled_lines(self.labels or self.path, self.options.encoding)
+
+
+class Outgoing(NamedTuple):
+    """A document to write."""
+
+    document: Document
+    sentence_starts: Sequence[int] = ()
 
 
 # A reader leaves `id` empty where the file has none; `naming` then gives one.

@@ -7,11 +7,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from alner_tui.errors import AlnerError
-from alner_tui.formats.base import Notes, Source, labelled_document, malformed
+from alner_tui.formats.base import Notes, Outgoing, Source, labelled_document, malformed
 from alner_tui.formats.files import open_bytes
 from alner_tui.formats.naming import FileNames
 from alner_tui.formats.offsets import Mention, locate, quote_of
 from alner_tui.formats.output import atomic_folder
+from alner_tui.formats.tags import without_spaces
 from alner_tui.text import Document, Span
 
 _PIECE = r"\d{1,12} +\d{1,12}"
@@ -53,15 +54,15 @@ def _locate(text: str, mentions: list[Mention], source: Source) -> list[Span]:
     return [span.shifted(-1) for span in locate(f"\ufeff{text}", mentions, source.notes)]
 
 
-def write(documents: Iterable[Document], path: Path, notes: Notes) -> None:
+def write(records: Iterable[Outgoing], path: Path, notes: Notes) -> None:
     names, types = FileNames(notes), set()
     with atomic_folder(path) as folder:
-        for document in documents:
+        for document, _ in records:
+            notes["records written without their group"] += document.group is not None
             name, lines = names.of(document.id), []
             for number, span in enumerate(document.spans, 1):
-                label = "_".join(span.label.split())
+                label = without_spaces(span.label, notes)
                 types.add(label)
-                notes["spans whose type has _ for a space"] += label != span.label
                 offsets = ";".join(f"{start} {end}" for start, end in span.pieces)
                 quote = re.sub(r"[^\S\xa0]", " ", quote_of(span, document.text))
                 lines.append(f"T{number}\t{label} {offsets}\t{quote}\n")

@@ -8,6 +8,7 @@ from functools import cache
 from pathlib import Path
 
 from alner_tui.errors import AlnerError
+from alner_tui.formats import share
 from alner_tui.formats.base import Notes, ReadOptions, Source
 from alner_tui.formats.files import open_text, suffix_of, unpacked_name
 from alner_tui.formats.tables import TABLES
@@ -32,12 +33,14 @@ _BY_OPENING = {
     "pubtator": re.compile(r"\s*[^\s|]+\|t\|"),
     "share": re.compile(r"\s*[^\s|]+\|\|\w+\|\|[^|\n]*\|\|\d+\|\|\d+"),
 }
-_TAGGED = re.compile(r"\S+(?:[ \t]+\S+)*?[ \t]+(?:O|[BIESLU]-\S+)\s*|-DOCSTART-.*")
+_TAGGED = re.compile(r"\S+(?:[ \t]+\S+){0,9}?[ \t]+(?:[OBI]|[BIESLU]-\S+)|-DOCSTART-.*")
 
 
 def recognise(path: Path, encoding: str | None) -> str | None:
     """By its suffix; by its first lines where that says little, as `.txt` does."""
     named = _BY_SUFFIX.get(suffix_of(path))
+    if path.name.lower().endswith(".pipe.txt"):
+        return "share"
     if suffix_of(path) not in (".txt", ".tsv") and named:
         return named
     try:
@@ -123,11 +126,13 @@ def find_sources(paths: Iterable[Path], options: ReadOptions, notes: Notes) -> l
     labels = {path: name for path, name in found.items() if name in STANDOFF.values()}
     pairs: dict[Path, tuple[Path, str]] = {}
     for path, name in labels.items():
-        text = beside(path.parent).get((_key(path), ".txt")) or _text_elsewhere(path, name, texts)
-        if pairs.setdefault(text, (path, name))[0] != path:
-            problem = f"This and {pairs[text][0]} both label {text}."
-            raise AlnerError(problem, "Import one set of labels at a time.", path)
-        found[text] = name
+        reports = share.mentions_by_report(path, options.encoding) if name == "share" else ()
+        for key in reports or [_key(path)]:
+            text = beside(path.parent).get((key, ".txt")) or _text_elsewhere(path, key, name, texts)
+            if pairs.setdefault(text, (path, name))[0] != path:
+                problem = f"This and {pairs[text][0]} both label {text}."
+                raise AlnerError(problem, "Import one set of labels at a time.", path)
+            found[text] = name
     sources = []
     for path, name in found.items():
         if name == "text" and options.format != "text":
@@ -143,17 +148,17 @@ def find_sources(paths: Iterable[Path], options: ReadOptions, notes: Notes) -> l
     return sources
 
 
-def _text_elsewhere(path: Path, name: str, texts: dict[str, list[Path]]) -> Path:
+def _text_elsewhere(path: Path, key: str, name: str, texts: dict[str, list[Path]]) -> Path:
     """i2b2 and ShARe keep texts in a folder of their own; the nearest of that name is taken."""
 
     def nearness(text: Path) -> int:
         return len(Path(os.path.commonpath([path.resolve(), text.resolve()])).parts)
 
-    given = sorted(texts.get(_key(path), ()) if name != "brat" else (), key=nearness)[::-1]
+    given = sorted(texts.get(key, ()) if name != "brat" else (), key=nearness)[::-1]
     if len(given) == 1 or (given and nearness(given[0]) > nearness(given[1])):
         return given[0]
-    usual = path.resolve().parent.parent / "txt" / f"{_key(path)}.txt"
+    usual = path.resolve().parent.parent / "txt" / f"{key}.txt"
     if name == "i2b2" and not given and usual.is_file():
         return usual
-    problem = f"Its text, {_key(path)}.txt, is {'in two places' if given else 'missing'}."
+    problem = f"Its text, {key}.txt, is {'in two places' if given else 'missing'}."
     raise AlnerError(problem, "Put the text beside it.", path)

@@ -3,7 +3,7 @@
 from pydantic import BaseModel
 
 from alner_tui.formats.base import Source
-from alner_tui.formats.records import Id, Offset, Record, shaped
+from alner_tui.formats.records import Id, Offset, Record, identity, shaped
 from alner_tui.text import Document, Span, Stretch
 
 
@@ -51,10 +51,7 @@ def span_record(span: Span) -> Record:
 
 
 def to_record(document: Document) -> Record:
-    record: Record = {"id": document.id}
-    if document.group is not None:
-        record["doc"] = document.group
-    record["text"] = document.text
+    record = identity(document) | {"text": document.text}
     if document.spans or document.labelled:
         record["spans"] = [span_record(span) for span in document.spans]
         if not document.is_fully_labelled:

@@ -5,12 +5,14 @@ import sqlite3
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from hashlib import blake2b
 from pathlib import Path
 from urllib.parse import unquote
 
 from alner_tui.formats.base import Notes
 from alner_tui.formats.files import unpacked_name
+from alner_tui.text import Document
 
 TextOf = Callable[[str], str | None]  # The text that an id already stands for, if any.
 
@@ -21,6 +23,10 @@ _LONGEST_NAME = 240  # Bytes; file systems allow 255.
 
 def _digest(text: str) -> str:
     return blake2b(text.encode(errors="replace"), digest_size=6).hexdigest()
+
+
+def made_up_id(stem: str, text: str) -> str:
+    return f"{stem}#{_digest(text)}"
 
 
 def without_file_name(name: str) -> str:
@@ -38,14 +44,17 @@ class RecordIds:
         self._db = sqlite3.connect("", check_same_thread=False)  # Spills to disk when it is large.
         self._db.execute("CREATE TABLE seen (key TEXT PRIMARY KEY, times INTEGER) WITHOUT ROWID")
 
-    def of(self, stem: str, text: str) -> str:
-        name = f"{stem}#{_digest(text)}"
+    def named(self, document: Document, stem: str) -> Document:
+        """A repeat joins the group of the first, so that a split cannot part them."""
+        name = made_up_id(stem, document.text)
         (times,) = self._db.execute(
             "INSERT INTO seen VALUES (?, 1) ON CONFLICT DO UPDATE SET times = times + 1"
             " RETURNING times",
             (name,),
         ).fetchone()
-        return name if times == 1 else f"{name}.{times}"
+        if times == 1:
+            return replace(document, id=name)
+        return replace(document, id=f"{name}.{times}", group=document.group or name)
 
     def close(self) -> None:
         self._db.close()

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import accumulate
 
 from alner_tui.errors import AlnerError
@@ -48,6 +48,9 @@ _COUNTS = (
 )
 
 
+_GAP = re.compile(r"\s+|\\[nr]")  # Label Studio spells a line break out.
+
+
 def span_of(pieces: Iterable[Offsets], label: str) -> Span:
     ordered = sorted(pieces)
     fragments = tuple(ordered) if len(ordered) > 1 else ()
@@ -60,7 +63,18 @@ def quote_of(span: Span, text: str) -> str:
 
 def same_words(one: str, other: str) -> bool:
     """Tools quote line breaks and the gaps between fragments in ways of their own."""
-    return one == other or "".join(one.split()) == "".join(other.split())
+    return one == other or _GAP.sub("", one) == _GAP.sub("", other)
+
+
+def mended(text: str, mention: Mention, notes: Notes, moves: Iterable[Offsets]) -> Mention:
+    """For slips that a format's own files have: move the last piece's edges to fit the quote."""
+    *before, (start, end) = mention.pieces
+    for early, late in [(0, 0), *moves] if mention.quote and text.isascii() else ():
+        pieces = [*before, (start + early, end + late)]
+        if same_words("".join(text[a:b] for a, b in pieces), mention.quote or ""):
+            notes["spans moved by a character or two, to fit their quoted text"] += bool(late)
+            return replace(mention, pieces=pieces)
+    return mention
 
 
 def locate(text: str, mentions: Sequence[Mention], notes: Notes) -> list[Span]:

@@ -1,7 +1,7 @@
 """Paths in, checked documents out."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 from dataclasses import replace
 from hashlib import blake2b
@@ -9,33 +9,23 @@ from heapq import heappush, heappushpop
 from pathlib import Path
 
 from alner_tui.errors import AlnerError, unknown
-from alner_tui.formats import brat, jsonl, plain
+from alner_tui.formats import bioc, brat, conll, i2b2, json_tools, plain, pubtator, share, warehouse
 from alner_tui.formats.base import Notes, Reader, ReadOptions, Source
 from alner_tui.formats.checks import checked
 from alner_tui.formats.finding import JSON, ONE_DOCUMENT, find_sources
 from alner_tui.formats.naming import FileIds, RecordIds, TextOf
-from alner_tui.formats.records import Record, read_records
 from alner_tui.text import Document, Stretch
 
-_FROM_RECORD: dict[str, Callable[[Record, str, Source], Iterable[Document]]] = {
-    "jsonl": jsonl.from_record,
-}
-
-
-def _tool_of(record: Record) -> str:
-    return "jsonl"
-
-
-def _read_json(source: Source) -> Iterator[Document]:
-    for where, record in read_records(source):
-        name = _tool_of(record) if source.options.format == JSON else str(source.options.format)
-        yield from _FROM_RECORD[name](record, where, source)
-
-
 READERS: dict[str, Reader] = {
-    **dict.fromkeys([*_FROM_RECORD, JSON], _read_json),
+    **dict.fromkeys([*json_tools.TOOLS, JSON], json_tools.read),
     "brat": brat.read,
     "text": plain.read,
+    "conll": conll.read,
+    "pubtator": pubtator.read,
+    "bioc": bioc.read,
+    "i2b2": i2b2.read,
+    "share": share.read,
+    "table": warehouse.read,
 }
 _ALIASES = {
     **dict.fromkeys(("csv", "tsv", "excel", "xlsx", "parquet"), "table"),
@@ -67,6 +57,8 @@ def read_documents(
     notes = Counter() if notes is None else notes
     if options.format:
         options = replace(options, format=format_named(options.format, READERS))
+    if options.join and options.join not in warehouse.JOINS:
+        raise unknown("way to join rows", options.join, warehouse.JOINS)
     sources = find_sources(paths, options, notes)
     documents = _named(sources, text_of, notes)
     if options.sample is not None:
@@ -95,7 +87,7 @@ def _named(sources: list[Source], text_of: TextOf, notes: Notes) -> Iterator[Doc
                 if name in ONE_DOCUMENT:
                     document = replace(document, id=file_ids.of(source.path, document.text))
                 elif not document.id.strip():
-                    document = replace(document, id=record_ids.of(stem, document.text))
+                    document = record_ids.named(document, stem)
                 yield document
 
 
@@ -124,7 +116,7 @@ def _retyped(document: Document, options: ReadOptions, notes: Notes) -> Document
         return document
 
     def mapped(name: str) -> str:
-        return options.mapping.get(name, name)
+        return options.mapping.get(name) or options.mapping.get("*", name)
 
     def offered(types: frozenset[str] | None) -> frozenset[str] | None:
         if types is None:
@@ -139,6 +131,8 @@ def _retyped(document: Document, options: ReadOptions, notes: Notes) -> Document
             continue
         if span.label in options.mapping:
             notes[f"{span.label} spans mapped to {mapped(span.label)}"] += 1
+        elif "*" in options.mapping:
+            notes[f"spans of other types mapped to {mapped(span.label)}"] += 1
         if options.covers and mapped(span.label) not in options.covers:
             problem = f"The type '{span.label}' is not among those that --covers names."
             raise AlnerError(problem, "Name it too, or use --map or --drop.", document.source)

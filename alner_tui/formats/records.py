@@ -10,6 +10,7 @@ from pydantic import BaseModel, BeforeValidator, ValidationError
 from alner_tui.errors import AlnerError, at_line
 from alner_tui.formats.base import Source
 from alner_tui.formats.files import filled_lines, read_text
+from alner_tui.text import Document
 
 Record = dict[str, Any]
 Shape = TypeVar("Shape", bound=BaseModel)
@@ -73,6 +74,10 @@ def shaped(shape: type[Shape], record: object, where: str) -> Shape:
         place = ".".join(map(str, fault["loc"]))
         problem = f"'{place}' is wrong or missing: {fault['msg'].split(' or instance of')[0]}."
         raise AlnerError(problem, "Correct it, or name the format with --format.", where) from None
+
+
+def identity(document: Document) -> Record:
+    return {"id": document.id} | ({"doc": document.group} if document.group else {})
 
 
 def as_line(record: Record) -> str:

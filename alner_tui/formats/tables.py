@@ -31,6 +31,7 @@ class Table:
     header: list[str] = field(repr=False)
     rows: Iterator[Row]  # Below the header and not blank, each as wide as the header.
     is_named: bool  # Whether the header holds a wanted name; if not, it may be a row of data.
+    other_sheets: int = 0  # With another header, and so not read.
 
     def column(self, *names: str) -> int | None:
         """The column with the first of these names that the header has."""
@@ -56,9 +57,15 @@ def read_table(
     if not found:
         next(_filled(views[0][0]), None)  # Raises what kept it from being read.
         raise AlnerError("This table is empty.", "Check that it is the right file.", path)
-    ((is_named, _), (number, header)), view = max(found, key=lambda pair: pair[0][0])
-    below = (row for row in _filled(view) if row[0] > number)
-    return Table(path, header, _evened(path, below, header, ragged), is_named)
+    ((is_named, _), (_, header)), best = max(found, key=lambda pair: pair[0][0])
+    if suffix_of(path) not in WORKBOOKS:
+        found = [pair for pair in found if pair[1] is best]
+    # An export that fills a sheet goes on in the next, under the same header.
+    parts = [(view, number) for (_, (number, cells)), view in found if cells == header]
+    below = (row for view, number in parts for row in _filled(view) if row[0] > number)
+    return Table(
+        path, header, _evened(path, below, header, ragged), is_named, len(found) - len(parts)
+    )
 
 
 def _find_header(top: list[Row], keys: set[str]) -> tuple[tuple[bool, int], Row]:

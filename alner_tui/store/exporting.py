@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
 
-from alner_tui.formats.base import Notes, labelled_document
+from alner_tui.formats.base import Notes, Outgoing, labelled_document
 from alner_tui.formats.stretches import merged
 from alner_tui.store.database import paged
 from alner_tui.store.labels import Verdict, histories, resolve
@@ -20,19 +20,19 @@ _Judged = list[tuple[Sentence, Verdict]]
 
 def whole_documents(
     project: Project, notes: Notes, split: str | None = None, types: Collection[str] = ()
-) -> Iterator[Document]:
+) -> Iterator[Outgoing]:
     """Every document, saying which stretches were read. With `types`, as if it had no others."""
     for document, _ in _assembled(project, notes, split, types):
-        yield document
+        yield Outgoing(document)
 
 
 def labelled_records(
     project: Project, notes: Notes, split: str | None = None, types: Collection[str] = ()
-) -> Iterator[Document]:
+) -> Iterator[Outgoing]:
     """Only text that was read for every type: a whole document, or else each such sentence."""
     for document, judged in _assembled(project, notes, split, types):
         if document.is_fully_labelled:
-            yield document
+            yield Outgoing(document, [sentence.start for sentence, _ in judged])
             continue
         for sentence, verdict in judged:
             if verdict.types is None:
@@ -40,9 +40,8 @@ def labelled_records(
                 spans = sorted({span for span in whole if span})
                 notes["spans cut at the edge of a sentence"] += len(set(verdict.spans) - set(spans))
                 name = f"{document.id}@{sentence.start}-{sentence.end}"
-                yield labelled_document(
-                    name, sentence.text, spans, "", document.group or document.id
-                )
+                group = document.group or document.id
+                yield Outgoing(labelled_document(name, sentence.text, spans, "", group))
             elif verdict.types or verdict.parts or verdict.spans:
                 notes["sentences left out, as labelled only in part (see --types, or jsonl)"] += 1
             else:

@@ -1,0 +1,112 @@
+"""CoNLL: a token and its tag on each line, and a blank line after each sentence.
+
+Tokens alone lose the text, so alner writes what restores it on the `-DOCSTART-` line, which
+other readers skip.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import groupby, pairwise
+from pathlib import Path
+from urllib.parse import parse_qsl, urlencode
+
+from alner_tui.errors import AlnerError, at_line
+from alner_tui.formats.base import Notes, Outgoing, Source, labelled_document, malformed
+from alner_tui.formats.files import read_lines
+from alner_tui.formats.naming import made_up_id
+from alner_tui.formats.output import atomic_file
+from alner_tui.formats.tags import TAG, joined, spans_of, tagged_sentences, without_spaces
+from alner_tui.text import Document
+
+_DOCSTART = "-DOCSTART-"
+_COMMENT = re.compile(r"#+ *[\w. ]+ ?[=:] ")
+_HEADER = re.compile(r"(?:tokens?|words?|text)\s.*(?:tags?|labels?|ner)", re.IGNORECASE)
+
+
+@dataclass
+class _Sentence:
+    where: str
+    document: int  # How many -DOCSTART- lines came before.
+    facts: dict[str, str]  # From the last of them.
+    words: list[str] = field(default_factory=list, repr=False)
+    tags: list[str] = field(default_factory=list)
+
+
+def read(source: Source) -> Iterator[Document]:
+    """Each sentence is a record, grouped by -DOCSTART-; a document that alner wrote stays whole."""
+    lines = read_lines(source.path, source.options.encoding)
+    has_documents = any(line.startswith(_DOCSTART) for _, line in lines)
+    for _, sentences in groupby(_sentences(source), lambda sentence: sentence.document):
+        group = None
+        for sentence in sentences:
+            if "gaps" in sentence.facts:
+                yield _restored([sentence, *sentences])  # noqa: B031
+                break
+            text, tokens = joined(sentence.words)
+            group = group or (made_up_id(source.stem, text) if has_documents else None)
+            yield labelled_document(
+                "", text, spans_of(tokens, sentence.tags), sentence.where, group
+            )
+
+
+def _sentences(source: Source) -> Iterator[_Sentence]:
+    sentence, document, facts = None, 0, dict[str, str]()
+    types: set[str] = set()
+    for number, line in read_lines(source.path, source.options.encoding):
+        bare = line.strip(" \t\r\n")
+        columns = [c.strip(" ") for c in bare.split("\t")] if "\t" in bare else bare.split(" ")
+        if not bare or bare.startswith(_DOCSTART):
+            if sentence:
+                yield sentence
+            sentence = None
+            if bare:
+                document, facts = document + 1, dict(parse_qsl("&".join(bare.split()), True))
+        elif len(columns) > 1 and TAG.fullmatch(columns[-1]) and not _COMMENT.match(bare):
+            label = columns[-1][2:]
+            if label and label not in types and line[-1] not in "\r\n":
+                _check_whole(label, types, at_line(source.path, number))
+            types.add(label)
+            sentence = sentence or _Sentence(at_line(source.path, number), document, facts)
+            sentence.words.append(columns[0])
+            sentence.tags.append(columns[-1])
+        elif sentence or not (bare[0] == "#" or (not types and _HEADER.fullmatch(bare))):
+            shape = "a token, then a tag such as O or B-Drug"
+            raise malformed("CoNLL", shape, at_line(source.path, number))
+    if sentence:
+        yield sentence
+
+
+def _check_whole(label: str, types: set[str], where: str) -> None:
+    if any(name.startswith(label) for name in types):
+        remedy = "Copy it again; or, if it is complete, end its last line."
+        raise AlnerError("The file seems cut short inside its last tag.", remedy, where)
+
+
+def _restored(sentences: list[_Sentence]) -> Document:
+    facts, where = sentences[0].facts, sentences[0].where
+    words = [word for sentence in sentences for word in sentence.words]
+    gaps = facts["gaps"].split(".")
+    if len(gaps) != len(words) + 1:
+        raise AlnerError(
+            f"This document was written with {len(gaps) - 1} tokens, and has {len(words)}.",
+            "Check that the file is complete; after editing tokens, delete `gaps=...` above.",
+            where,
+        )
+    text, tokens = joined(words, gaps)
+    spans = spans_of(tokens, (tag for sentence in sentences for tag in sentence.tags))
+    return labelled_document(facts.get("id", ""), text, spans, where, facts.get("doc") or None)
+
+
+def write(records: Iterable[Outgoing], path: Path, notes: Notes) -> None:
+    with atomic_file(path) as file:
+        for record in records:
+            text, sentences = record.document.text, tagged_sentences(record, notes)
+            tokens = [(0, 0), *(t for s in sentences for t in s.tokens), (len(text), len(text))]
+            gaps = ".".join(text[end:start] for (_, end), (start, _) in pairwise(tokens))
+            facts = {"id": record.document.id, "doc": record.document.group or "", "gaps": gaps}
+            file.write(f"{_DOCSTART}\t{urlencode(facts)}\tO\n\n")
+            for sentence in sentences:
+                for (start, end), tag in zip(sentence.tokens, sentence.tags, strict=True):
+                    file.write(f"{text[start:end]}\t{without_spaces(tag, notes)}\n")
+                file.write("\n")

@@ -1,0 +1,73 @@
+"""Prodigy's JSONL: spans, tokens, and the annotator's `answer`."""
+
+from typing import Any
+
+from pydantic import BaseModel, Field
+
+from alner_tui.formats.base import Notes, Outgoing, Source
+from alner_tui.formats.offsets import Mention, locate
+from alner_tui.formats.records import Id, Offset, Record, identity, shaped
+from alner_tui.formats.tags import continuous, tokens_for, trimmed
+from alner_tui.text import Document, Stretch
+
+
+class _Span(BaseModel):
+    start: Offset
+    end: Offset
+    label: str
+    text: str | None = None
+    answer: str = "accept"
+
+
+class _Row(BaseModel):
+    id: Id = ""
+    doc: Id = ""
+    text: str
+    spans: list[_Span] | None = None
+    answer: str | None = None
+    view: str | None = Field(None, alias="_view_id")
+    meta: dict[str, Any] | None = None
+    relations: list[Any] | None = None
+
+
+def from_record(record: Record, where: str, source: Source) -> list[Document]:
+    row, notes = shaped(_Row, record, where), source.notes
+    # Prodigy copies `meta` to each sentence of a note, so an id there names the group.
+    group = row.doc or (not row.id and str((row.meta or {}).get("id") or "")) or None
+    answer = (row.answer or ("" if row.spans is None else "accept")).lower()
+    if answer != "accept":
+        notes["rows that were not accepted, taken as unlabelled"] += bool(answer)
+        return [Document(row.id, row.text, group=group, source=where)]
+    notes["relations ignored"] += len(row.relations or ())
+    accepted = [span for span in row.spans or () if span.answer == "accept"]
+    notes["rejected spans ignored"] += len(row.spans or ()) - len(accepted)
+    spans = locate(
+        row.text, [Mention([(s.start, s.end)], s.label, s.text, where) for s in accepted], notes
+    )
+    labelled: tuple[Stretch, ...] = (Stretch(0, len(row.text)),)
+    if row.view in ("ner", "spans", "text", "classification", "choice"):
+        notes["yes-or-no answers, which label only their own spans"] += 1
+        labelled = tuple(Stretch(s.start, s.end, frozenset([s.label])) for s in spans)
+    return [Document(row.id, row.text, tuple(spans), labelled, group, where)]
+
+
+def to_records(record: Outgoing, notes: Notes) -> list[Record]:
+    document, text = record.document, record.document.text
+    spans = trimmed(continuous(document, notes), text, notes)
+    tokens = tokens_for(text, spans)
+    firsts = {start: number for number, (start, _) in enumerate(tokens)}
+    lasts = {end: number for number, (_, end) in enumerate(tokens)}
+    row = {
+        "text": text,
+        "spans": [
+            {"start": s.start, "end": s.end, "label": s.label}
+            | {"token_start": firsts[s.start], "token_end": lasts[s.end]}
+            for s in spans
+        ],
+        "tokens": [
+            {"text": text[a:b], "start": a, "end": b, "id": n, "ws": text[b : b + 1].isspace()}
+            for n, (a, b) in enumerate(tokens)
+        ],
+        "answer": "accept",
+    }
+    return [identity(document) | row | {"meta": identity(document)}]
