@@ -84,7 +84,7 @@ class HashSet:
 
     def contains(self, queries: Hashes) -> NDArray[np.bool_]:
         sieve, shift = self._sieve
-        found = sieve[queries >> shift]
+        found: NDArray[np.bool_] = sieve[queries >> shift]
         likely = queries[found]
         found[found] = self.hashes.take(np.searchsorted(self.hashes, likely), mode="clip") == likely
         return found

@@ -5,10 +5,11 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cache
 from itertools import chain
+from pathlib import Path
 
 from alner_tui.errors import AlnerError, at_line, unknown
 from alner_tui.formats.files import open_text, read_lines, suffix_of, unpacked_name
-from alner_tui.formats.tables import TABLES, Table, column_key, read_table
+from alner_tui.formats.tables import TABLES, Row, column_key, read_table
 from alner_tui.lexicon.index import stem
 from alner_tui.lexicon.vocabularies import VOCABULARIES, TermSource
 
@@ -127,7 +128,11 @@ def _read_table(source: TermSource, types: Collection[str]) -> Iterator[Entry]:
     names = source.columns or (*_TERM_COLUMNS, *_SYNONYM_COLUMNS)
     table = read_table(source.path, names, source.encoding, ragged=True)
     if not table.is_named and not source.columns:
-        yield from _without_header(table, types)
+        rows: Iterable[Row] = chain([(0, table.header)], table.rows)
+        if suffix_of(source.path) in (".txt", ".tsv"):  # Its commas belong to the terms.
+            lines = read_lines(source.path, source.encoding)
+            rows = ((number, line.split("\t")) for number, line in lines if line[:1] != "#")
+        yield from _without_header(rows, source.path, types)
         return
     for name in source.columns:
         if table.column(name) is None:
@@ -144,14 +149,14 @@ def _read_table(source: TermSource, types: Collection[str]) -> Iterator[Entry]:
             yield from ((term, own) for term in terms)
 
 
-def _without_header(table: Table, types: Collection[str]) -> Iterator[Entry]:
+def _without_header(rows: Iterable[Row], path: Path, types: Collection[str]) -> Iterator[Entry]:
     """Terms in the first column, and nothing or their types in the second."""
-    for number, (term, *rest) in chain([(0, table.header)], table.rows):
+    for number, (term, *rest) in rows:
         own = "".join(rest).strip()
         if own and own.casefold() not in types:
             raise AlnerError(
                 "It is not clear which column holds the terms.",
                 "Head it 'term', or name it with --column; for one term a line, --format list.",
-                at_line(table.path, number) if number else table.path,
+                at_line(path, number) if number else path,
             )
         yield term, own

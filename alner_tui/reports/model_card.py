@@ -28,7 +28,7 @@ guessed word is there.""",
 _SPLITTING = {
     SentenceMode.AUTO: "by alner's rules for notes",
     SentenceMode.LINE: "at each line end",
-    SentenceMode.RECORD: "only if it has line breaks or is longer than any of the project's records",
+    SentenceMode.RECORD: "only if it is longer than any of the project's records",
 }
 
 
@@ -72,7 +72,7 @@ def render_card(card: Card) -> str:
     return f"""\
 # Clinical named-entity model
 
-It marks mentions of {_text(", ".join(card.spans))} in text like that of its project.
+It marks {_text(", ".join(card.spans))} in text like that of its project.
 It is no medical device, and a person should review what it finds.
 {stale}
 ```sh
@@ -102,7 +102,7 @@ Keep this folder under the same rules as the notes that it was trained on.{_lice
 ## Limits
 
 - The scores hold for text like the project's. Measure again on another site's or service's notes.
-- Spans are flat and lie within one sentence. Text is cut {_SPLITTING[card.sentence_mode]}.
+- Spans are flat and lie within one sentence. Text is cut {_SPLITTING[card.splitting.mode]}.
 - A confidence is the model's own probability, which is not calibrated and is often too high.
 """
 

@@ -8,6 +8,7 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from hashlib import sha256
 from itertools import islice
 from pathlib import Path
@@ -78,16 +79,18 @@ def predict(predictor: Predictor, job: Job, notes: Notes, watch: PhaseWatcher = 
             raise unknown("entity type", name, predictor.model.types)
     watch("reading", 0)
     key, total = _survey(predictor, job, notes)
-    partial, state = job.beside("partial"), job.beside("progress")
-    with _alone(job), partial.open("ab") as file:
-        done = _resume(state, key, partial.stat().st_size, notes)
+    draft, state = job.beside("partial"), job.beside("progress")
+
+    def show(before: int, work: int = 0, share: float = 0) -> None:
+        watch("predicting", (before + share * work) / total)
+
+    with _alone(job), draft.open("ab") as file:
+        done = _resume(state, key, draft.stat().st_size, notes)
         file.truncate(done.size)
-        watch("predicting", done.work / total)
+        show(done.work)
         for chunk in chunks(islice(job.documents(), done.documents, None)):
-            before, work = done.work, sum(map(weight, chunk))
-            found = predictor.mentions(
-                chunk, lambda share: watch("predicting", (before + share * work) / total)
-            )
+            work = sum(map(weight, chunk))
+            found = predictor.mentions(chunk, partial(show, done.work, work))
             found = [list(filter(job.keeps, own)) for own in found]
             size = file.write(_encoded(job, zip(chunk, found, strict=True), not done.size))
             file.flush()
@@ -96,9 +99,9 @@ def predict(predictor: Predictor, job: Job, notes: Notes, watch: PhaseWatcher = 
             done = Done(*map(sum, zip(done, (len(chunk), spans, work, size), strict=True)))
             with atomic_file(state) as note:
                 json.dump({"key": key, "done": done}, note)
-            watch("predicting", done.work / total)
+            show(done.work)
         file.close()  # Windows renames no open file.
-        partial.replace(job.output.resolve())
+        draft.replace(job.output.resolve())
         state.unlink()
     return done
 
@@ -113,7 +116,7 @@ def _survey(predictor: Predictor, job: Job, notes: Notes) -> tuple[str, int]:
         digest.update(json.dumps([document.id, document.group, document.text]).encode())
         total += weight(document)
     card, choices = predictor.card, (predictor.mode, job.types, job.least_confidence)
-    model = card.model_dump(include={"files", "sentence_mode", "longest_sentence"})
+    model = card.model_dump(include={"files", "splitting"})
     return short_hash(model, versions(card.learner), choices, digest.hexdigest()), total
 
 

@@ -1,11 +1,11 @@
 """A saved model, run on whole documents."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from alner_tui.errors import AlnerError
-from alner_tui.learners import load_model
+from alner_tui.learners import Progress, load_model, silent
 from alner_tui.store import Project
 from alner_tui.store.models import Card, current_model
 from alner_tui.text import Document, Sentence
@@ -66,20 +66,15 @@ class Predictor:
         self.model = load_model(folder)
 
     def sentences(self, document: Document) -> list[Sentence]:
-        text, mode = document.text, self.mode or self.card.sentence_mode
-        if not self.mode and mode == SentenceMode.RECORD:
-            # A model of ready-cut sentences must not be handed a whole note as one.
-            bare = text.strip()
-            if len(bare) > self.card.longest_sentence or "\n" in bare or "\r" in bare:
-                mode = SentenceMode.AUTO
+        text = document.text
         try:
-            segments = split_sentences(text, mode)
+            segments = split_sentences(text, self.mode or self.card.splitting.mode_for(text))
         except AlnerError as error:
             raise AlnerError(error.problem, error.remedy, document.source) from None
         return [Sentence(0, text[a:b], document.id, a, section) for a, b, section in segments]
 
     def mentions(
-        self, documents: Sequence[Document], progress: Callable[[float], None] = lambda share: None
+        self, documents: Sequence[Document], progress: Progress = silent
     ) -> list[list[Mention]]:
         """For each document, in order."""
         found: list[list[Mention]] = [[] for _ in documents]

@@ -2,9 +2,10 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from datetime import UTC, datetime
 from functools import partial
-from itertools import groupby, islice
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -25,10 +26,12 @@ from alner_tui.learners import (
 from alner_tui.runner.phases import PhaseWatcher, unwatched
 from alner_tui.runner.provenance import data_fingerprint, short_hash, versions
 from alner_tui.store import Project
+from alner_tui.store.database import paged
 from alner_tui.store.lexicons import project_lexicon, stored_lexicons
 from alner_tui.store.models import (
     Card,
     Scores,
+    Splitting,
     TypeScores,
     current_model,
     files_in,
@@ -41,7 +44,7 @@ from alner_tui.text import Example
 from alner_tui.text.sentences import SentenceMode, split_sentences
 
 _MOST_TEXT = 50_000  # Sentences for a learner that learns from unlabelled text.
-_DOCUMENTS_TO_COMPARE = 5_000
+_DOCUMENTS_TO_COMPARE = 20_000
 
 
 def training_examples(project: Project) -> list[Example]:
@@ -71,7 +74,6 @@ def train(project: Project, flags: Mapping[str, Any], watch: PhaseWatcher = unwa
         model = learner.fit(
             Training(examples, derive(seed, 0, "training"), validation, None, progress)
         )
-        mode, longest = _sentence_habits(project)
         counts = count_types(examples)
         card = Card(
             trained=datetime.now(UTC).isoformat(timespec="seconds"),
@@ -84,8 +86,7 @@ def train(project: Project, flags: Mapping[str, Any], watch: PhaseWatcher = unwa
             sentences=len(examples),
             spans={label: counts[label] for label in model.types},
             lexicons=[stored.name for stored in stored_lexicons(project)],
-            sentence_mode=mode,
-            longest_sentence=longest,
+            splitting=_splitting(project),
             scores=Yardstick(project).score(model, examples, partial(watch, "scoring")),
         )
         with project.lock("export", wait=60), new_model(project, dict(flags)) as folder:
@@ -120,24 +121,21 @@ def _without_paths(options: dict[str, Any]) -> dict[str, Any]:
     return options
 
 
-def _sentence_habits(project: Project) -> tuple[SentenceMode, int]:
-    """The mode that gives most documents the sentences that they have, and the longest one."""
-    rows = project.db.execute(
-        "SELECT document, start, length(text) FROM sentences WHERE document IN"
-        " (SELECT id FROM live_documents LIMIT ?) ORDER BY id",
-        (_DOCUMENTS_TO_COMPARE,),
-    ).fetchall()
+def _splitting(project: Project) -> Splitting:
+    """By the mode that gives most documents the sentences that they have; `auto` wins a tie."""
     votes = Counter(dict.fromkeys((SentenceMode.AUTO, SentenceMode.RECORD, SentenceMode.LINE), 0))
-    for document, own in groupby(rows, key=lambda row: row[0]):
-        starts = [row[1] for row in own]
-        query = "SELECT text FROM documents WHERE id = ?"
-        text = project.db.execute(query, (document,)).fetchone()[0]
+    characters = lines = 0
+    documents = paged(project.db, "SELECT id, text FROM live_documents", page=100)
+    for document, text in islice(documents, _DOCUMENTS_TO_COMPARE):
+        query = "SELECT start, text FROM sentences WHERE document = ? ORDER BY id"
+        sentences = dict(project.db.execute(query, (document,)).fetchall())
+        for sentence in sentences.values():
+            characters = max(characters, len(sentence))
+            lines = max(lines, len(sentence.splitlines()))
         for mode in votes:
-            try:
-                votes[mode] += [part.start for part in split_sentences(text, mode)] == starts
-            except AlnerError:  # Too long to have been imported that way.
-                continue
-    return votes.most_common(1)[0][0], max(row[2] for row in rows)
+            with suppress(AlnerError):  # Too long to have been imported that way.
+                votes[mode] += [part.start for part in split_sentences(text, mode)] == [*sentences]
+    return Splitting(mode=votes.most_common(1)[0][0], characters=characters, lines=lines)
 
 
 class Yardstick:

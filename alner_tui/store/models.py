@@ -39,6 +39,20 @@ class Scores(BaseModel):
     types: dict[str, TypeScores | None]  # With `micro`. None: too few to say.
 
 
+class Splitting(BaseModel):
+    """How a project's documents were cut, and the largest of its sentences."""
+
+    mode: SentenceMode
+    characters: int
+    lines: int
+
+    def mode_for(self, text: str) -> SentenceMode:
+        """A model of ready-cut sentences must not be handed a whole note as one."""
+        bare = text.strip()
+        is_note = len(bare) > self.characters or len(bare.splitlines()) > self.lines
+        return SentenceMode.AUTO if self.mode == SentenceMode.RECORD and is_note else self.mode
+
+
 class Card(BaseModel):
     """It quotes no note and names no document. Fields that a later release adds are ignored."""
 
@@ -52,8 +66,7 @@ class Card(BaseModel):
     sentences: int
     spans: dict[str, int]
     lexicons: list[str]
-    sentence_mode: SentenceMode
-    longest_sentence: int
+    splitting: Splitting
     scores: Scores | None = None
     stale: bool = False  # Exported though the project's labels had changed.
     files: dict[str, str] = {}  # The SHA-256 of each.

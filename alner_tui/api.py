@@ -1,0 +1,110 @@
+"""alner from Python. Bad input raises `AlnerError`, with the message that the command gives."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from os import PathLike, fspath
+from pathlib import Path
+from typing import Any
+
+from alner_tui.errors import AlnerError, unknown
+from alner_tui.reports import model_export
+from alner_tui.reports.results import load_results
+from alner_tui.reports.tables import result_rows
+from alner_tui.runner import simulate as simulating
+from alner_tui.runner import train as training
+from alner_tui.runner.own_strategy import strategy_name
+from alner_tui.runner.predictor import Mention, Predictor, chunks
+from alner_tui.store import Project
+from alner_tui.store.models import Card
+from alner_tui.strategies import Candidates, Pick, Scores, Strategy
+from alner_tui.text import Document
+from alner_tui.text.sentences import SentenceMode
+
+__all__ = [
+    "AlnerError",
+    "Candidates",
+    "Card",
+    "Mention",
+    "Model",
+    "Pick",
+    "Scores",
+    "export_model",
+    "load_model",
+    "simulate",
+    "train",
+]
+
+Folder = str | PathLike[str]
+
+
+class Model:
+    """A trained model. `load_model` and `train` give one."""
+
+    def __init__(self, predictor: Predictor) -> None:
+        self._predictor = predictor
+        self.card: Card = predictor.card
+        self.types: tuple[str, ...] = predictor.model.types
+
+    def predict(self, text: str) -> list[Mention]:
+        """The spans of one note, in order."""
+        return next(self.predict_many([text]))
+
+    def predict_many(self, texts: Iterable[str]) -> Iterator[list[Mention]]:
+        """The spans of each note, in batches and in constant memory, as `alner predict` does."""
+        if isinstance(texts, str):
+            raise AlnerError("predict_many was given one text.", "Give a list, or use predict.")
+        for chunk in chunks(_document(text, n) for n, text in enumerate(texts, 1)):
+            yield from self._predictor.mentions(chunk)
+
+
+def _document(text: object, number: int) -> Document:
+    where = f"Text {number}"
+    if not isinstance(text, str):  # A data frame's empty cell is a float.
+        raise AlnerError(f"This is a {type(text).__name__}.", "Give a string.", where)
+    return Document("", text, source=where)
+
+
+def load_model(folder: Folder, sentences: str | None = None) -> Model:
+    """From an exported folder or a trained project. `sentences` is auto, line or record."""
+    if sentences not in (None, *SentenceMode):
+        raise unknown("sentence mode", str(sentences), SentenceMode)
+    return Model(Predictor(Path(folder), SentenceMode(sentences) if sentences else None))
+
+
+def train(project: Folder, **settings: Any) -> Model:
+    """As `alner train`. Keywords override alner.yaml: `transformer={"epochs": 3}`."""
+    training.train(Project(Path(project)), _flags(settings))
+    return load_model(project)
+
+
+def export_model(project: Folder, folder: Folder) -> Card:
+    """As `alner export model`: a model that is older than the labels is trained again."""
+    return model_export.export_model(Project(Path(project)), Path(folder))
+
+
+def simulate(
+    project: Folder, strategy: str | Strategy | Sequence[str | Strategy] = (), **settings: Any
+) -> list[dict[str, Any]]:
+    """As `alner simulate`, with strategies by name or as functions. Gives results.csv's rows."""
+    given = [strategy] if isinstance(strategy, str) or callable(strategy) else strategy
+    names = [each if isinstance(each, str) else strategy_name(each) for each in given]
+    own = {name: each for name, each in zip(names, given, strict=True) if callable(each)}
+    flags = _flags(settings) | {"strategy": ",".join(names) or None}
+    if flags.get("initial"):
+        flags.setdefault("split", "random")
+    opened = Project(Path(project))
+    runs = simulating.simulate(opened, opened.settings(flags), own_strategies=own)
+    played = {run.id for run in runs}
+    header, *rows = result_rows(r for r in load_results(opened) if r.run.id in played)
+    return [dict(zip(map(str, header), row, strict=True)) for row in rows]
+
+
+def _flags(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """A group's other settings keep their values from alner.yaml."""
+    flags = {}
+    for key, value in settings.items():
+        group = value if isinstance(value, Mapping) else {None: value}
+        for name, item in group.items():
+            flags[f"{key}.{name}" if name else key] = (
+                fspath(item) if isinstance(item, PathLike) else item
+            )
+    return flags
