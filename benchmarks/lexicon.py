@@ -4,6 +4,7 @@
 
 The terms are one to five words long. Half of their words come from the sentences (by default, those
 of sample_data), so that many partial matches have to be followed up; the rest are made up.
+A third of the sentences' vocabulary are terms by themselves.
 """
 
 import argparse
@@ -41,9 +42,11 @@ def make_terms(texts, count):
     rng, terms = random.Random(0), set()
     real = sorted({word.lower() for text in texts for word in text.split() if word.isalpha()})
     made_up = ["".join(rng.choices(string.ascii_lowercase, k=9)) for _ in range(count // 3)]
+    alone = rng.sample(real, len(real) // 3)
     while len(terms) < count:
         length = rng.randint(1, 5)
-        terms.add(" ".join(rng.choice(rng.choice((real, made_up))) for _ in range(length)))
+        sources = (real, made_up) if length > 1 else (alone, made_up)
+        terms.add(" ".join(rng.choice(rng.choice(sources)) for _ in range(length)))
     return sorted(terms)
 
 

@@ -34,6 +34,7 @@ def predict(
     id_column: reading.IdColumn = None,
     patient_column: reading.PatientColumn = None,
     line_column: reading.LineColumn = None,
+    join: reading.Join = None,
 ) -> None:
     """Find spans in notes, offline. If it is interrupted, the same command goes on from there."""
     from alner_tui.cli.phase_bar import PhaseBar
@@ -50,6 +51,7 @@ def predict(
         id_column=id_column,
         patient_column=patient_column,
         line_column=line_column,
+        join=join,
     )
     job, notes = Job(paths, output, options, tuple(listed(types)), min_confidence), Counter[str]()
     with PhaseBar() as bar:

@@ -149,6 +149,17 @@ class TermIndex:
             length += 1
         return longest
 
+    def leftmost_phrases(self, words: Words) -> tuple[Positions, Positions]:
+        """The first and last words of the longest terms, read from the left without overlap."""
+        longest = self.longest_phrases(words)
+        found, kept, free = np.flatnonzero(longest), [], 0
+        for first, length in zip(found.tolist(), longest[found].tolist(), strict=True):
+            if first >= free:
+                kept.append(first)
+                free = first + length
+        firsts = np.array(kept, np.intp)
+        return firsts, firsts + longest[firsts] - 1
+
     def loose_phrases(self, words: Words) -> tuple[Positions, Positions]:
         """MWOM matches: each one's first word, and a bit for each of its words from there on."""
         usable = words.is_content & self.bag_words.contains(words.hashes)

@@ -4,15 +4,18 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from hashlib import sha256
 from importlib.resources import files
+from itertools import chain, repeat
+from operator import attrgetter
 from pathlib import Path
 
 import numpy as np
 
-from alner_tui.lexicon.index import WINDOW, HashSet, TermIndex, Words
+from alner_tui.lexicon.index import WINDOW, HashSet, Positions, TermIndex, Words
 from alner_tui.text import Example, Sentence, Span
 from alner_tui.text.tokens import split_words
 
 _SENTENCES_AT_ONCE = 2_000  # Bounds the memory of MWOM's word subsets.
+_ORDER = attrgetter("start", "end", "label")  # That of spans, and much quicker.
 
 
 class Lexicon:
@@ -55,16 +58,13 @@ class Lexicon:
     def match(self, sentences: Sequence[Sentence]) -> list[list[Span]]:
         """The terms in each sentence: leftmost and longest within a type; types may overlap."""
         found: list[list[Span]] = [[] for _ in sentences]
-        for base, words, label, index in self._passes(sentences):
-            longest = index.longest_phrases(words)
-            firsts, free = np.flatnonzero(longest), 0
-            rows = (firsts, longest[firsts], *_locate(words, firsts))
-            for first, length, text, word in np.column_stack(rows).tolist():
-                if first >= free:
-                    free, tokens = first + length, sentences[base + text].tokens
-                    span = Span(tokens[word][0], tokens[word + length - 1][1], label)
-                    found[base + text].append(span)
-        return [sorted(spans) for spans in found]
+        for base, words, starts, ends in self._passes(sentences):
+            for label, index in self.indexes.items():
+                firsts, lasts = index.leftmost_phrases(words)
+                spans = map(Span, starts[firsts].tolist(), ends[lasts].tolist(), repeat(label))
+                for text, span in zip((base + words.text_of[firsts]).tolist(), spans, strict=True):
+                    found[text].append(span)
+        return found if len(self.indexes) < 2 else [sorted(spans, key=_ORDER) for spans in found]
 
     def mwom(self, sentences: Sequence[Sentence]) -> list[list[Span]]:
         """Multi-word terms whose content words lie within one window, in any order.
@@ -72,19 +72,20 @@ class Lexicon:
         A match's fragments are the words that matched.
         """
         found: list[list[Span]] = [[] for _ in sentences]
-        for base, words, label, index in self._passes(sentences):
-            firsts, members = index.loose_phrases(words)
-            for bits, text, word in np.column_stack((members, *_locate(words, firsts))).tolist():
-                tokens = sentences[base + text].tokens
-                parts = tuple(tokens[word + step] for step in range(WINDOW) if bits >> step & 1)
-                found[base + text].append(Span(parts[0][0], parts[-1][1], label, parts))
+        for base, words, starts, ends in self._passes(sentences):
+            for label, index in self.indexes.items():
+                for first, bits in np.column_stack(index.loose_phrases(words)).tolist():
+                    members = (first + step for step in range(WINDOW) if bits >> step & 1)
+                    parts = tuple((starts.item(at), ends.item(at)) for at in members)
+                    span = Span(parts[0][0], parts[-1][1], label, parts)
+                    found[base + words.text_of.item(first)].append(span)
         return [sorted(spans) for spans in found]
 
-    def _passes(self, sentences: Sequence[Sentence]) -> Iterator[tuple[int, Words, str, TermIndex]]:
+    def _passes(
+        self, sentences: Sequence[Sentence]
+    ) -> Iterator[tuple[int, Words, Positions, Positions]]:
         for base in range(0, len(sentences) if self.indexes else 0, _SENTENCES_AT_ONCE):
-            words = Words([s.words for s in sentences[base : base + _SENTENCES_AT_ONCE]])
-            for label, index in self.indexes.items():
-                yield base, words, label, index
+            yield base, *_located([s.text for s in sentences[base : base + _SENTENCES_AT_ONCE]])
 
     def digest(self) -> str:
         digest = sha256()
@@ -109,9 +110,17 @@ class Lexicon:
             )
 
 
-def _locate(words: Words, positions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    texts = words.text_of[positions]
-    return texts, positions - words.starts[texts]
+def _located(texts: Sequence[str]) -> tuple[Words, Positions, Positions]:
+    """The words, and where each starts and ends in its text, without an object for each offset.
+
+    Every character but white space is in exactly one word, so their lengths give their places.
+    """
+    split = [split_words(text) for text in texts]
+    words, sizes = Words(split), np.fromiter(map(len, chain.from_iterable(split)), np.intp)
+    characters = np.frombuffer("".join(texts).encode("utf-32-le", "surrogatepass"), "<U1")
+    visible, stops = np.flatnonzero(~np.strings.isspace(characters)), np.cumsum(sizes)
+    starts = visible[stops - sizes] - np.cumsum([0, *map(len, texts)])[words.text_of]
+    return words, starts, starts + sizes
 
 
 def starter_terms(types: Iterable[str]) -> dict[str, list[str]]:

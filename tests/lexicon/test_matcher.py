@@ -70,10 +70,17 @@ def test_a_union_is_the_lexicon_of_all_its_terms(first, second, texts):
     assert joined.mwom(sentences(*texts)) == whole.mwom(sentences(*texts))
 
 
-@given(st.text())
-def test_any_term_finds_itself(text):
-    found = Lexicon.of([("A", text)]).match(sentences(text))[0]
-    assert len(found) == (0 < len(split_words(text)) <= 24)
+@given(
+    st.lists(
+        st.text()
+        | st.lists(st.sampled_from("a1.\0\x1c\x85\xa0\u200b\u200d\u0301\ud800🙂痛 ")).map("".join),
+        max_size=3,
+    )
+)
+def test_any_word_is_found_at_its_offsets(texts):
+    lexicon, given_ = Lexicon.of(("A", w) for t in texts for w in split_words(t)), sentences(*texts)
+    found = [[(span.start, span.end) for span in spans] for spans in lexicon.match(given_)]
+    assert found == [sentence.tokens for sentence in given_]
 
 
 @pytest.mark.parametrize(
