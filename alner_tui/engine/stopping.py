@@ -6,14 +6,17 @@ labels grew, and how many of those labels the model found before it had been tra
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
+from itertools import accumulate
 
 from alner_tui.evaluation.records import Json
 from alner_tui.evaluation.scores import Counts, count_spans
-from alner_tui.text import Span
+from alner_tui.text import Sentence, Span
 
 NOT_LEARNED = "Not learned yet"
 IMPROVING = "Still changing: keep labelling"
 LEVEL = "Levelled off: more labels have stopped helping"
+
+PROBE = 600  # Sentences.
 
 _GROWTH, _FEWEST_NEW = 1.25, 15  # A step lasts until the type's labels have grown by both.
 _FEWEST_PREDICTED = 5
@@ -31,6 +34,12 @@ class _Trend:
     found: float = 0
     missed: float = 0
     stable_steps: int = 0
+
+
+def as_one_text(sentences: Sequence[Sentence], spans: Sequence[Sequence[Span]]) -> list[Span]:
+    """Each sentence's spans, with offsets as if the sentences were joined."""
+    starts = accumulate((len(sentence.text) for sentence in sentences), initial=0)
+    return [span.shifted(start) for own, start in zip(spans, starts, strict=False) for span in own]
 
 
 def stopping_hints(

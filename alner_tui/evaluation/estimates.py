@@ -59,10 +59,13 @@ class Sample:
 
         def estimate(labels: Sequence[str]) -> Estimate | None:
             labels = [label for label in labels if self._is_covered(label)]
-            if sum(outcomes[label][:, ::2].sum() for label in labels) < FEWEST_SPANS:
+            gold = np.sum([outcomes[label][:, ::2].sum(axis=1) for label in labels], axis=0)
+            if gold.sum() < FEWEST_SPANS:
                 return None
             weighted = np.sum([weights[t][:, None] * outcomes[t] for t in labels], axis=0)
-            return _interval(weighted, shares, max(weights[t].max() for t in labels), rng)
+            together = (gold**2).sum() / gold.sum()  # Spans in the sentence of a typical span.
+            heaviest = together * max(weights[label].max() for label in labels)
+            return _interval(weighted, shares, heaviest, rng)
 
         return {label: estimate([label]) for label in self.types} | {"micro": estimate(self.types)}
 
@@ -101,7 +104,8 @@ def _interval(
     weighted: Array, shares: Array, heaviest: float, rng: np.random.Generator
 ) -> Estimate:
     """A bootstrap knows nothing of what the sample missed, which matters most where a sentence
-    weighs most. So the lower bound allows for one more miss there, and the upper for one more hit.
+    weighs most. So the lower bound allows for one more sentence of misses there, and the upper
+    for one of hits.
     """
     draws = shares @ weighted
     unseen = heaviest * rng.exponential(size=(len(draws), 1))

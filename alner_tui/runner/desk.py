@@ -1,8 +1,10 @@
 """One annotator's desk: which sentence to ask next, and saving the answer."""
 
 import random
+import sqlite3
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 
@@ -159,6 +161,10 @@ class Desk:
         suggested: bool = False,
     ) -> Task:
         sentence = sentences_by_id(self.project, [sentence_id])[sentence_id]
+        self.ledger.refresh([sentence_id])
+        entry = self.ledger.entries[sentence_id]
+        if entry.verdict.spans and not entry.is_answered:  # An import marked it in part.
+            spans, suggested = entry.verdict.spans, False
         terms = tuple(self.lexicon.match([sentence])[0]) if suggested else ()
         around = neighbours(self.project, sentence)
         return Task(sentence, origin, reason, spans, suggested, terms, around)
@@ -179,7 +185,7 @@ class Desk:
         if row := entry.last("skip", "flag"):
             return self._task(sentence, row.origin, "it was left for later", row.spans)
         task = self._task(sentence, REVIEW, "you looked it up", suggested=not entry.held_out)
-        return replace(task, spans=premark(task.terms))
+        return replace(task, spans=premark(task.terms, task.spans))
 
     def _correction(self, entry: Entry, as_reviewer: bool) -> Task:
         answers, verdict = entry.answers, entry.verdict
@@ -212,7 +218,7 @@ class Desk:
     def write(self, label: Label) -> int:
         """Append a row and return its id. An answer or a skip ends the lease; undo takes it."""
         db = self.project.db
-        with transaction(db):
+        with self.writing(label.sentence):
             if label.action == "undo":
                 take_lease(db, label.sentence, self.seat)
             elif label.action != "flag":
@@ -221,10 +227,16 @@ class Desk:
             self.ledger.refresh([label.sentence])
         return row
 
-    def forget(self, sentence: int) -> None:
-        """After a write that was rolled back."""
-        self._closed.clear()
-        self.ledger.refresh([sentence])
+    @contextmanager
+    def writing(self, sentence: int) -> Iterator[None]:
+        """A transaction. If it fails, the desk forgets what it had taken in of it."""
+        try:
+            with transaction(self.project.db):
+                yield
+        except sqlite3.Error:
+            self._closed.clear()
+            self.ledger.refresh([sentence])
+            raise
 
     def remember(self, task: Task, spans: Iterable[Span]) -> None:
         """So that the cold start moves on to other words and types."""

@@ -33,7 +33,7 @@ class EngineLink:
                 return
             query = "SELECT round, phase, progress, status FROM runs WHERE id = ?"
             for number, phase, progress, status in db.execute(query, (LABELLING,)).fetchall():
-                self.phase = phase if status == "running" and self._revision else "starting"
+                self.phase = phase if status == "running" else "starting"
                 self.progress = progress
                 if number != self.latest.rounds:
                     self.latest = latest_round(db)

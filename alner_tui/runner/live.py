@@ -5,13 +5,13 @@ import time
 from collections.abc import Sequence
 from dataclasses import astuple, replace
 from functools import partial
-from itertools import accumulate, islice
+from itertools import islice
 
 from alner_tui.config import Settings
 from alner_tui.engine.loop import Loop, explain
 from alner_tui.engine.sampling import stratum_sizes
 from alner_tui.engine.seeds import derive, generator
-from alner_tui.engine.stopping import stopping_hints
+from alner_tui.engine.stopping import PROBE, as_one_text, stopping_hints
 from alner_tui.evaluation.cost import Cost, cost_of
 from alner_tui.evaluation.estimates import Observation, Sample
 from alner_tui.evaluation.records import Json, Round, Selection
@@ -37,7 +37,6 @@ from alner_tui.text import Example, Sentence, Span
 _FIRST_BATCH = 10
 _QUEUED_BATCHES = 8  # Enough for several people to go on while the next model trains.
 _TEXT = 50_000  # Sentences for a learner that learns from unlabelled text.
-_PROBE = 600
 _SCANNED = 10  # Shortlists' worth of sentences that are searched for cues of rare types.
 _TRUSTED_FROM = 10  # Labelled spans of a type; until then its lexicon matches are suggested too.
 
@@ -47,7 +46,7 @@ class LiveEngine:
 
     def __init__(self, project: Project, settings: Settings) -> None:
         self.project, self.settings, self.store = project, settings, RunStore(project)
-        self.ledger, self.strategy = Ledger(project), find_strategy(settings.strategy[0])
+        self.ledger, self.strategy = Ledger(project), find_strategy(settings.strategy[0], settings)
         self.watch = Reporter(self.store, LABELLING, lambda: None)
         self.model: Model | None = None
         self._register()
@@ -204,11 +203,9 @@ class LiveEngine:
     def _hints(
         self, model: Model, last: Model | None, labelled: Sequence[Example], types: Sequence[str]
     ) -> dict[str, str]:
-        ids = self.memory.setdefault("probe", [sentence.id for sentence in self.text[:_PROBE]])
+        ids = self.memory.setdefault("probe", [sentence.id for sentence in self.text[:PROBE]])
         probe = list(sentences_by_id(self.project, ids).values())
-        starts = accumulate((len(sentence.text) for sentence in probe), initial=0)
-        answers = zip(self._predict(model, probe), starts, strict=False)
-        spans = [span.shifted(start) for own, start in answers for span in own]
+        spans = as_one_text(probe, self._predict(model, probe))
         since, entries = self.memory.get("read_to", 0), self.ledger.entries
         new = [e for e in labelled if last and entries[e.sentence.id].rows[0].id > since]
         guesses = self._predict(last, [example.sentence for example in new]) if last else []

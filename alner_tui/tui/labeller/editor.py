@@ -82,7 +82,10 @@ class Editor:
             index = bisect_right(self.tokens, end, key=lambda token: token[1])
         else:
             index = bisect_left(self.tokens, start, key=lambda token: token[0]) - 1
-        self.select(self.tokens[min(max(index, 0), len(self.tokens) - 1)], extend)
+        first, last = self.tokens[min(max(index, 0), len(self.tokens) - 1)]
+        if extend and first <= start and end <= last:  # From inside the word, to its edge.
+            first, last = (start, last) if step > 0 else (first, end)
+        self.select((first, last), extend)
 
     @cached_property
     def _characters(self) -> list[Offsets]:

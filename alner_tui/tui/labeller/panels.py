@@ -39,15 +39,15 @@ class Panel(Static):
             self.set_class(bool(content), "filled")
 
 
-def _clickable(content: Content, action: str) -> Content:
-    return content.stylize(Style.from_meta({"@click": f"screen.{action}"}))
+def _clickable(content: Content, key: str) -> Content:
+    return content.stylize(Style.from_meta({"@click": f"screen.press({key!r})"}))
 
 
 def key_line(keys: Iterable[tuple[str, str]], clickable: bool = False) -> Content:
     parts = []
     for key, meaning in keys:
         part = Content.assemble((key, "bold $accent"), f" {meaning}")
-        parts.append(_clickable(part, f"press({key.lower()!r})") if clickable else part)
+        parts.append(_clickable(part, key.lower()) if clickable else part)
     return Content("   ").join(parts)
 
 
@@ -82,7 +82,7 @@ def engine_line(engine: EngineLink) -> Content:
 def type_lines(types: Sequence[str], counts: Mapping[str, int], width: int) -> Content:
     """Each type with its key and its count of spans."""
     lines = [Content()]
-    for number, (label, key) in enumerate(zip(types, TYPE_KEYS, strict=False)):
+    for label, key in zip(types, TYPE_KEYS, strict=False):
         chip = Content.assemble(
             (f" {key.upper()} ", f"bold {type_style(label, types)}"),
             f" {visible(label)} ",
@@ -90,7 +90,7 @@ def type_lines(types: Sequence[str], counts: Mapping[str, int], width: int) -> C
         )
         if lines[-1] and lines[-1].cell_length + chip.cell_length > width + 2:
             lines.append(Content())
-        lines[-1] += _clickable(chip, f"mark({number})")
+        lines[-1] += _clickable(chip, key)
     if len(types) > len(TYPE_KEYS):
         lines.append(key_line([("Space", f"for {len(types) - len(TYPE_KEYS)} more types")]))
     return Content("\n").join(lines)

@@ -20,6 +20,7 @@ from alner_tui.tui.labeller.panels import Panel, key_line
 from alner_tui.tui.safe import plain
 
 _NOTHING = "too few to say"
+_COLUMNS = {"Spans": 6, "F1 (95% interval)": 17, "Agreement": 9, "Is it done?": 15}
 
 
 class ProgressScreen(Screen[None]):
@@ -43,19 +44,21 @@ class ProgressScreen(Screen[None]):
         yield Static(key_line(keys), classes="keys")
 
     def on_mount(self) -> None:
-        self._table.add_columns("Type", "Spans", "F1 (95% interval)", "Agreement", "Is it done?")
         self._fill()
 
     def _fill(self) -> None:
         ledger, notes = self._desk.ledger.read_all(), self._desk.engine.latest.notes
         shared, agreement = annotator_agreement(ledger)
         agreed = agreement["strict"] | {"micro": sum(agreement["strict"].values(), Counts())}
-        self._table.clear()
+        self._table.clear(columns=True)
+        self._table.add_column("Type", width=max(map(len, [*ledger.types.names, "all types"])))
+        for name, width in _COLUMNS.items():
+            self._table.add_column(name, width=width)
         for label in (*ledger.types.names, "micro"):
             estimate, is_total = notes.get("estimates", {}).get(label), label == "micro"
             cells = (
                 "all types" if is_total else label,
-                f"{ledger.spans.total() if is_total else ledger.spans[label]:5,}",
+                f"{ledger.spans.total() if is_total else ledger.spans[label]:6,}",
                 "{:.2f} ({:.2f}–{:.2f})".format(*estimate) if estimate else _NOTHING,
                 f"{agreed[label].score.f1:.2f}" if agreed.get(label, Counts()) != Counts() else "–",
                 notes.get("hints", {}).get(label, "").partition(":")[0],

@@ -24,8 +24,10 @@ class ReviewScreen(Screen[None]):
         ("slash", "app.focus('search')"),
         ("left,h", "app.focus('lists')"),
         ("right,l", "app.focus('found')"),
+        ("up", "choose_list(-1)"),  # These two reach the screen only from the search box.
+        ("down", "choose_list(1)"),
     ]
-    AUTO_FOCUS = "#lists"
+    AUTO_FOCUS = "#search"
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -44,10 +46,16 @@ class ReviewScreen(Screen[None]):
         with Horizontal():
             yield OptionList(*names, id="lists", compact=True)
             with Vertical():
-                yield Input(placeholder="/ searches the text", id="search", compact=True)
+                yield Input(
+                    placeholder="Words to find, if any; then Enter", id="search", compact=True
+                )
                 yield OptionList(id="found", compact=True)
         keys = [("↑↓", "choose"), ("←→", "lists, sentences"), ("Enter", "open"), ("/", "search")]
         yield Static(key_line([*keys, ("Esc", "back")]), classes="keys")
+
+    def action_choose_list(self, step: int) -> None:
+        lists = self.query_one("#lists", OptionList)
+        lists.highlighted = ((lists.highlighted or 0) + step) % len(self._lists)
 
     def on_option_list_option_highlighted(self, event: OptionList.OptionHighlighted) -> None:
         if event.option_list.id == "lists":

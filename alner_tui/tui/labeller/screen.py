@@ -87,22 +87,22 @@ class LabelScreen(Screen[None], inherit_bindings=False):
             self._failure = f"{what} {describe(error)}"
             self._show_engine()
 
-    async def on_key(self, event: events.Key) -> None:
+    def on_key(self, event: events.Key) -> None:
         event.stop()
         is_text = event.is_printable and event.key != "space"
-        await self.action_press(event.character or "" if is_text else event.key)
+        self.action_press(event.character or "" if is_text else event.key)
 
-    async def action_press(self, key: str) -> None:
+    def action_press(self, key: str) -> None:
         self.session.count_time()
         self._notice = ""
         with self._guarded():
             if key in ACTIONS:
-                await self.run_action(ACTIONS[key])
+                ACTIONS[key](self)
             elif key in TYPE_KEYS:
-                self.action_mark(TYPE_KEYS.index(key))
+                self._mark(TYPE_KEYS.index(key))
             elif len(key) == 1 and key in LETTERS:
-                self._edit(Editor.jump, key)
-        self.redraw()
+                self.edit(Editor.jump, key)
+            self.redraw()
 
     def on_sentence_view_pointed(self) -> None:
         self.session.count_time()
@@ -178,7 +178,7 @@ class LabelScreen(Screen[None], inherit_bindings=False):
             )
         if editor.has_moved and (span := editor.span_at_hand):
             hint = self.desk.engine.latest.notes.get("hints", {}).get(span.label, "")
-            return panels.guideline(span.label, self._guidelines()[span.label], hint)
+            return panels.guideline(span.label, self._guidelines().get(span.label, ""), hint)
         more = " ; moves the letters on." if len(editor.words) > len(LETTERS) else ""
         return Content.styled(
             f"To mark: the letters over the first and last word, then a type's number.{more}", "dim"
@@ -189,29 +189,25 @@ class LabelScreen(Screen[None], inherit_bindings=False):
         known = {types.current(name): text for name, text in given.items() if name in types}
         return {name: given.get(name) or known.get(name, "") for name in types.names}
 
-    def _edit(self, change: Callable[..., object], *arguments: object) -> None:
+    def edit(self, change: Callable[..., object], *arguments: object, **options: object) -> None:
         if visit := self.session.visit:
-            change(visit.editor, *arguments)
+            change(visit.editor, *arguments, **options)
 
-    def action_edit(self, name: str, *arguments: object) -> None:
-        self._edit(getattr(Editor, name), *arguments)
-
-    def action_line(self, step: int, extend: bool = False) -> None:
+    def move_line(self, step: int, extend: bool = False) -> None:
         self.view.move_line(step, extend)
 
-    def action_mark(self, number: int) -> None:
+    def _mark(self, number: int) -> None:
         if number < len(self._types):
-            self._edit(Editor.mark, self._types[number])
-            self.redraw()
+            self.edit(Editor.mark, self._types[number])
 
-    def action_choose_type(self) -> None:
+    def choose_type(self) -> None:
         def mark(label: str | None) -> None:
             if label:
-                self._edit(Editor.mark, self.desk.ledger.types.current(label))
+                self.edit(Editor.mark, self.desk.ledger.types.current(label))
 
         self.app.push_screen(TypeChoice("Which type?", self._guidelines()), mark)
 
-    def action_take_version(self) -> None:
+    def take_version(self) -> None:
         if (visit := self.session.visit) and (versions := list(visit.task.versions.items())):
             answers = [sorted(spans) for _, spans in versions]
             now = visit.editor.spans
@@ -219,21 +215,21 @@ class LabelScreen(Screen[None], inherit_bindings=False):
             visit.editor.replace_all(self.desk.renamed(spans))
             self._notice = f"This is {visible(name)}'s version. Enter settles it."
 
-    def action_escape(self) -> None:
+    def escape(self) -> None:
         visit = self.session.visit
         if visit and not visit.editor.cancel():
             self.session.leave_detour()
 
-    def action_session(self, name: str, *arguments: object) -> None:
-        self._notice = getattr(self.session, name)(*arguments) or ""
+    def go(self, move: Callable[..., str | None], *arguments: object) -> None:
+        self._notice = move(self.session, *arguments) or ""
         self._failure = ""
         self.redraw(everything=True)
 
-    def action_flag(self) -> None:
+    def flag(self) -> None:
         def keep(note: str | None) -> None:
             if note is not None:
                 with self._guarded():
-                    self.action_session("set_flag", note)
+                    self.go(Session.set_flag, note)
 
         if self.session.visit:
             flag = self.session.flag
@@ -244,20 +240,23 @@ class LabelScreen(Screen[None], inherit_bindings=False):
             )
             self.app.push_screen(Question(question, flag.note or "" if flag else ""), keep)
 
-    def action_review(self) -> None:
+    def open_review(self) -> None:
         from alner_tui.tui.labeller.review_screen import ReviewScreen
 
         self.app.push_screen(ReviewScreen(self.session))
 
-    def action_progress(self) -> None:
+    def open_progress(self) -> None:
         from alner_tui.tui.labeller.progress_screen import ProgressScreen
 
         self.app.push_screen(ProgressScreen(self.desk))
 
-    def action_help(self) -> None:
+    def open_help(self) -> None:
         self.app.push_screen(Help())
 
-    def action_restart(self) -> None:
+    def quit(self) -> None:
+        self.app.exit()
+
+    def restart_engine(self) -> None:
         if self.desk.engine.problem:
             self.desk.engine.restart()
             self._show_engine()

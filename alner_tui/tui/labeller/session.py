@@ -8,7 +8,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from alner_tui.runner.desk import Desk, Task
-from alner_tui.store.database import transaction
 from alner_tui.store.labels import Action, Label
 from alner_tui.tui.labeller.editor import Editor
 
@@ -59,28 +58,29 @@ class Session:
     def accept(self) -> None:
         if visit := self.visit:
             if visit.task.is_complete and set(visit.editor.spans) == set(visit.task.spans):
-                self.step(1)
+                self._pass(visit)
             else:
                 self._save(visit, visit.task.action)
 
     def skip(self) -> None:
         if visit := self.visit:
             if visit.task.is_answered:
-                self.step(1)
+                self._pass(visit)
             else:
                 self._save(visit, "skip")  # With its spans, as a draft.
+
+    def _pass(self, visit: Visit) -> None:
+        self._waiting = [other for other in self._waiting if other is not visit]
+        self.fill()
+        self.step(1)
 
     def _save(self, visit: Visit, action: Action) -> None:
         desk, sentence, spans = self.desk, visit.task.sentence.id, visit.editor.spans
         label = replace(desk.label(visit.task, action, spans), seconds=round(visit.seconds, 2))
         waiting = [other for other in self._waiting if other.task.sentence.id != sentence]
-        try:
-            with transaction(desk.project.db):  # One wait for the disk, not two.
-                row = desk.write(label)
-                following = None if waiting else desk.next_task()
-        except BaseException:
-            desk.forget(sentence)
-            raise
+        with desk.writing(sentence):  # One wait for the disk, not two.
+            row = desk.write(label)
+            following = None if waiting else desk.next_task()
         self._waiting = [Visit.of(following)] if following else waiting
         self._saved.append((row, action, visit))
         self._reopened.pop(sentence, None)
@@ -119,7 +119,7 @@ class Session:
         if (visit := self.visit) is None:
             return
         old, label = self.flag, self.desk.label(visit.task, "flag", visit.editor.spans)
-        with transaction(self.desk.project.db):
+        with self.desk.writing(label.sentence):
             if old:
                 self._cancel(visit.task, old.id)
             if note or not old:
