@@ -42,7 +42,8 @@ def import_(
     from alner_tui.formats.base import ReadOptions
     from alner_tui.formats.reading import read_documents
     from alner_tui.store import Project
-    from alner_tui.store.importing import import_documents, stored_text
+    from alner_tui.store.imported_files import ImportedFiles
+    from alner_tui.store.importing import import_documents
 
     options = ReadOptions(
         format=format_,
@@ -61,13 +62,15 @@ def import_(
     )
     target, split = Project(project), reading.split_named(split)
     notes: Counter[str] = Counter()
-    documents = read_documents(paths, options, notes, lambda name: stored_text(target, name))
+    files = ImportedFiles(target)
+    documents = read_documents(paths, options, notes, files)
     columns = SpinnerColumn(), TextColumn("{task.completed:,.0f} documents"), TimeElapsedColumn()
     console = Console(stderr=True)
     with Progress(
         *columns, console=console, transient=True, disable=not console.is_terminal
     ) as bar:
         added = import_documents(target, bar.track(documents), split, sentences)
+    files.save()
     reading.print_notes(notes + added.notes)
     for name in sorted({*options.mapping, *options.drop} - {"*"}):
         if not any(note.startswith(f"{name} spans ") for note in notes):

@@ -4,7 +4,7 @@ import re
 import sqlite3
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import replace
 from hashlib import blake2b
 from pathlib import Path
@@ -13,8 +13,6 @@ from urllib.parse import unquote
 from alner_tui.formats.base import Notes
 from alner_tui.formats.files import unpacked_name
 from alner_tui.text import Document
-
-TextOf = Callable[[str], str | None]  # The text that an id already stands for, if any.
 
 _MADE_UP = re.compile(r".*(#[0-9a-f]{12}(?:\.\d+)?)")
 _UNSAFE = re.compile(r'[<>:"/\\|?*%]|^[. ]|[. ]$|^(?=(?:con|prn|aux|nul|com\d|lpt\d)\b).', re.I)
@@ -68,26 +66,40 @@ def _ids_of_file(path: Path) -> list[str]:
     return ["/".join(parts[-depth:]) for depth in range(1, len(parts) + 1)]
 
 
+class KnownFiles:
+    """What earlier imports hold. Outside a project, nothing."""
+
+    def text_of(self, name: str) -> str | None:
+        return None
+
+    def id_of(self, path: Path) -> str | None:
+        return None
+
+    def remember(self, path: Path, name: str) -> None:
+        pass
+
+
 class FileIds:
     """A file's name is its id, with as many of its folders as tell it from the others."""
 
-    def __init__(self, paths: Iterable[Path], text_of: TextOf, notes: Notes) -> None:
+    def __init__(self, paths: Iterable[Path], known: KnownFiles, notes: Notes) -> None:
         self._uses = Counter(name for path in paths for name in _ids_of_file(path))
-        self._text_of, self._notes = text_of, notes
-        self._given: set[str] = set()
+        self._known, self._notes = known, notes
 
     def of(self, path: Path, text: str) -> str:
-        names = [name for name in _ids_of_file(path) if name not in self._given]
-        names = names or _ids_of_file(path)
-        name = next((name for name in names if self._text_of(name) == text), None)
-        if name is None:
-            unique = [name for name in names if self._uses[name] == 1] or names
-            name = next((name for name in unique if self._text_of(name) is None), unique[0])
-            self._notes["files named after their folder too, as another has their name"] += (
-                name != names[0]
-            )
-        if self._uses[name] > 1:
-            self._given.add(name)
+        name = self._known.id_of(path) or self._choose(_ids_of_file(path), text)
+        self._known.remember(path, name)
+        return name
+
+    def _choose(self, names: list[str], text: str) -> str:
+        text_of = self._known.text_of
+        if copied := next((name for name in names if text_of(name) == text), None):
+            return copied
+        unique = [name for name in names if self._uses[name] == 1] or names
+        name = next((name for name in unique if text_of(name) is None), unique[0])
+        self._notes["files named after their folder too, as another has their name"] += (
+            name != names[0]
+        )
         return name
 
 

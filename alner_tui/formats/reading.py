@@ -13,7 +13,7 @@ from alner_tui.formats import bioc, brat, conll, i2b2, json_tools, plain, pubtat
 from alner_tui.formats.base import Notes, Reader, ReadOptions, Source
 from alner_tui.formats.checks import checked
 from alner_tui.formats.finding import JSON, ONE_DOCUMENT, find_sources
-from alner_tui.formats.naming import FileIds, RecordIds, TextOf
+from alner_tui.formats.naming import FileIds, KnownFiles, RecordIds
 from alner_tui.text import Document, Stretch
 
 READERS: dict[str, Reader] = {
@@ -46,24 +46,24 @@ def read_documents(
     paths: Iterable[Path],
     options: ReadOptions | None = None,
     notes: Notes | None = None,
-    text_of: TextOf = lambda name: None,
+    known: KnownFiles | None = None,
 ) -> Iterator[Document]:
     """The documents of these files and folders, one at a time and always in the same order.
 
-    What is ignored or changed is counted in `notes`. `text_of` tells which ids are in use
-    already, so that a file whose name is taken gets another.
+    What is ignored or changed is counted in `notes`. With `known`, a file whose name is
+    taken by an earlier import's gets another id.
     """
-    paths, options = list(paths), options or ReadOptions()
+    paths, options, known = list(paths), options or ReadOptions(), known or KnownFiles()
     notes = Counter() if notes is None else notes
     if options.format:
         options = replace(options, format=format_named(options.format, READERS))
     if options.join and options.join not in warehouse.JOINS:
         raise unknown("way to join rows", options.join, warehouse.JOINS)
     sources = find_sources(paths, options, notes)
-    documents = _named(sources, text_of, notes)
+    documents = _named(sources, known, notes)
     if options.sample is not None:
         rehearsal = [replace(source, notes=Counter()) for source in sources]
-        drawn = _draw(_named(rehearsal, text_of, Counter()), options.sample, options.seed)
+        drawn = _draw(_named(rehearsal, known, Counter()), options.sample, options.seed)
         documents = (document for document in documents if _group(document) in drawn)
     is_empty = True
     for document in documents:
@@ -74,9 +74,9 @@ def read_documents(
         raise AlnerError("No documents were found.", remedy, ", ".join(map(str, paths[:3])))
 
 
-def _named(sources: list[Source], text_of: TextOf, notes: Notes) -> Iterator[Document]:
+def _named(sources: list[Source], known: KnownFiles, notes: Notes) -> Iterator[Document]:
     whole_files = (source.path for source in sources if source.options.format in ONE_DOCUMENT)
-    file_ids = FileIds(whole_files, text_of, notes)
+    file_ids = FileIds(whole_files, known, notes)
     with closing(RecordIds()) as record_ids:
         for source in sources:
             name, stem = str(source.options.format), source.stem

@@ -24,7 +24,6 @@ def labels_by_sentence(
             index += 1
 
     spans: list[list[Span]] = [[] for _ in sentences]
-    stretches: list[list[Stretch]] = [[] for _ in sentences]
     for span in document.spans:
         first = sentences[bisect_right(ends, span.start)].start
         if span.start < first:  # It would start in no sentence, and so be counted in none.
@@ -32,6 +31,11 @@ def labels_by_sentence(
             span = span.clipped(first, span.end) or span
         for index in touched(span.start, span.end):
             spans[index].append(span.shifted(-sentences[index].start))
+    if document.is_fully_labelled:
+        for sentence, own in zip(sentences, spans, strict=True):
+            yield Label(sentence.id, "accept", IMPORT, tuple(own), origin=IMPORT)
+        return
+    stretches: list[list[Stretch]] = [[] for _ in sentences]
     for stretch in merged(document.labelled, document.text):
         for index in touched(stretch.start, stretch.end):
             base, length = sentences[index].start, len(sentences[index].text)

@@ -5,7 +5,7 @@ import time
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from hashlib import blake2b
 
 from alner_tui.errors import AlnerError
@@ -20,7 +20,7 @@ from alner_tui.text import Document, Sentence
 from alner_tui.text.sentences import SentenceMode, split_sentences
 from alner_tui.text.tokens import count_cost_tokens
 
-_BATCH = 4_000  # Rows in one transaction, which a labeller may have to wait for.
+_BATCH = 3_000  # Rows in one transaction, which a labeller may have to wait for.
 _CACHE = 100_000  # KiB, enough for the indexes of a million sentences.
 
 _SentenceRow = tuple[int, int, int, str, str]  # start, tokens, question, section, text
@@ -58,11 +58,6 @@ def import_documents(
             with suppress(sqlite3.Error):  # The rows stay hidden, and the next import clears them.
                 _discard_pending(project.db)
             raise
-
-
-def stored_text(project: Project, name: str) -> str | None:
-    query = "SELECT text FROM live_documents WHERE name = ?"
-    return next((str(row[0]) for row in project.db.execute(query, (name,)).fetchall()), None)
 
 
 @contextmanager
@@ -114,8 +109,10 @@ def _batches(
     """Reading and splitting happen here, between transactions, so others can write meanwhile."""
     batch, size = [], 0
     for document in documents:
+        if not document.source:  # A file's were checked as they were read.
+            document = checked(replace(document, source=f"Document {document.id!r:.80}"), notes)
         try:
-            segments = split_sentences((document := checked(document, notes)).text, mode)
+            segments = split_sentences(document.text, mode)
         except AlnerError as error:
             raise _placed(error, document) from None
         rows = []

@@ -1,0 +1,38 @@
+"""Which id each imported file got, so that an edited note is told from another of its name."""
+
+from hashlib import blake2b
+from os import fsencode
+from pathlib import Path
+
+from alner_tui.formats.naming import KnownFiles
+from alner_tui.store.database import transaction
+from alner_tui.store.project import Project
+
+
+def _key(path: Path) -> str:
+    """A hash, as folders are often named after patients."""
+    return f"file {blake2b(fsencode(path.absolute().parent.resolve() / path.name), digest_size=12).hexdigest()}"
+
+
+class ImportedFiles(KnownFiles):
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._new: dict[str, str] = {}
+
+    def text_of(self, name: str) -> str | None:
+        query = "SELECT text FROM live_documents WHERE name = ?"
+        return next((row[0] for row in self._project.db.execute(query, (name,)).fetchall()), None)
+
+    def id_of(self, path: Path) -> str | None:
+        return self._project.fact(_key(path)) or None
+
+    def remember(self, path: Path, name: str) -> None:
+        self._new[_key(path)] = name
+
+    def save(self) -> None:
+        """Call it once the import is done. Files that --sample passed over are left out."""
+        with transaction(self._project.db):
+            self._project.db.executemany(
+                "REPLACE INTO facts SELECT ?, name FROM live_documents WHERE name = ?",
+                self._new.items(),
+            )
