@@ -17,7 +17,7 @@ def _letters(text: str) -> str:
 
 
 class FeatureSettings(Section):
-    groups: Annotated[str, AfterValidator(_letters)] = "ACDGH"
+    groups: Annotated[str, AfterValidator(_letters)] = "ABCDGH"
     """A surface, B part of speech, C lexicon, DGH word, JK bigram and LM sentence clusters."""
     vectors: str | None = None
     """A word2vec file (binary if it ends in .bin); null trains on the project's own text."""

@@ -8,8 +8,9 @@ from itertools import chain
 
 import numpy as np
 
-from alner_tui.learners.chain import Floats
+from alner_tui.learners.chain import Floats, Ints
 from alner_tui.learners.features.keys import Block, Keys, joined, keys_of
+from alner_tui.learners.features.tagger import part_of_speech
 from alner_tui.learners.features.vectors import (
     LONGEST_WORD,
     Vectors,
@@ -21,6 +22,13 @@ from alner_tui.lexicon import Lexicon
 from alner_tui.lexicon.index import Words
 
 _NEIGHBOURS = (-2, -1, 1, 2)
+_BAG = 5  # Words either side that count wherever they stand.
+_DISTANCES = (2, 4, 8)  # To the nearest term, in bands.
+# The nearest of these says what role a phrase has: `treated for`, `caused by`.
+_LINKS = frozenset(
+    "after as at because before but by despite during following for from in of on to when which"
+    " while who with without".split()
+)
 _REPEATS = re.compile(r"(.)\1+")
 
 
@@ -49,10 +57,7 @@ def _surface(word: str) -> tuple[Keys, Keys]:
 
 @lru_cache(maxsize=1 << 17)
 def _part_of_speech(word: str) -> int:
-    """The pattern tagger goes by its lexicon and by suffixes, so a word has one tag."""
-    from textblob.en import parser
-
-    return int(keys_of([parser.find_tags([word])[0][1]])[0])
+    return int(keys_of([part_of_speech(word)])[0])
 
 
 @dataclass(frozen=True)
@@ -92,12 +97,19 @@ class Text:
         yield from self._word_clusters()
         yield from self._sequence_clusters()
 
-    def _at(self, values: np.ndarray, offset: int, edge: int) -> np.ndarray:
+    def _at(self, values: np.ndarray, offset: int | Ints, edge: int) -> np.ndarray:
         """For each word, the value of the one `offset` further on, or `edge` past the sentence."""
         at = np.arange(len(values)) + offset
         inside = (at >= 0) & (at < len(values))
         inside &= self.sentence_of.take(at, mode="clip") == self.sentence_of
         return np.where(inside, values.take(at, mode="clip"), edge)
+
+    def _nearest(self, marked: np.ndarray, side: int) -> Ints:
+        """The offset of the nearest marked word on that side, which may lie past the sentence."""
+        places = np.arange(len(marked))
+        last = np.maximum.accumulate(np.where(marked[::-side], places, -1))
+        offsets: Ints = side * (places - np.r_[-1, last][:-1])[::-side]
+        return offsets
 
     def _window(self, name: str, values: np.ndarray, offsets: Sequence[int]) -> Iterator[Block]:
         block = Block.of_values(name, values)
@@ -119,8 +131,26 @@ class Text:
         lower = shown.keys[np.cumsum(shown.sizes) - shown.sizes][self.words]
         for offset in (-1, 1):
             yield Block.of_values(f"pair {offset}", joined(lower, self._at(lower, offset, 0)))
+        yield from self._context(lower)
         positions = np.ones_like(self.words)
         yield Block.of_values("edge", self._at(positions, -1, 0) + 2 * self._at(positions, 1, 0))
+
+    def _context(self, lower: Keys) -> Iterator[Block]:
+        """What lies beyond the neighbours tells a drug's harm from its reason."""
+        words, is_link = (
+            Block.of_values("bag", lower),
+            [w.lower() in _LINKS for w in self.spellings],
+        )
+        for side in (-1, 1):
+            keys = joined(words.keys, keys_of([f"side {side}"]))
+            for offset in range(side, side * (_BAG + 1), side):
+                items = self._at(words.items, offset, len(words.sizes))
+                yield Block(keys, np.r_[words.sizes, 0], items)
+            offsets = self._nearest(np.array(is_link, bool)[self.words], side)
+            yield Block.of_values(f"link {side}", self._at(lower, offsets, 0))
+            if side < 0:
+                phrases = joined(lower, self._at(lower, -1, 0))
+                yield Block.of_values("link phrase", self._at(phrases, offsets, 0))
 
     def _semantic(self) -> Iterator[Block]:
         """For each type: 0 outside its terms, 1 on a term's first word, 2 on a later one."""
@@ -131,6 +161,11 @@ class Text:
             states = np.where(np.r_[0, reach][:-1] > places, 2, reach > places)
             keys = [keys_of([]), keys_of([f"opens {label}"]), keys_of([f"continues {label}"])]
             yield from self._shifted(Block.of(keys, states), (0, -1, 1))
+            for side in (-1, 1):
+                offsets = self._nearest(states > 0, side)
+                bands = 1 + np.searchsorted(_DISTANCES, abs(offsets))
+                keys = [keys_of([f"{label} {side} {band}"]) for band in range(len(_DISTANCES) + 1)]
+                yield Block.of([keys_of([]), *keys], bands * (self._at(states, offsets, 0) > 0))
 
     def _word_clusters(self) -> Iterator[Block]:
         coarse, fine = self.word_clusters[self.words].T

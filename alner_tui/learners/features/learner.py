@@ -109,8 +109,10 @@ class _Trainer(pycrfsuite.Trainer):  # type: ignore[misc]
 
     def add(self, design: csr_array, first: int, stop: int, tags: Sequence[int]) -> None:
         bounds = design.indptr[first : stop + 1]
-        columns = list(map(str, design.indices[bounds[0] : bounds[-1]].tolist()))
-        words = [columns[a:b] for a, b in pairwise((bounds - bounds[0]).tolist())]
+        counts = design.data[bounds[0] : bounds[-1]].astype(int)  # A bag can hold a word twice.
+        columns = list(map(str, design.indices[bounds[0] : bounds[-1]].repeat(counts).tolist()))
+        ends = np.r_[0, np.cumsum(counts)][bounds - bounds[0]]
+        words = [columns[a:b] for a, b in pairwise(ends.tolist())]
         self.append(words, list(map(str, tags)))
 
     def message(self, message: str) -> None:

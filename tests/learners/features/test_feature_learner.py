@@ -13,6 +13,7 @@ from alner_tui.errors import AlnerError
 from alner_tui.learners import Resources, Training, create_learner, load_model, save_model
 from alner_tui.learners.features.attributes import Text
 from alner_tui.learners.features.learner import _design
+from alner_tui.learners.features.tagger import part_of_speech
 from alner_tui.lexicon import Lexicon
 from alner_tui.text import Example, Sentence, Span, bio
 from tests.helpers import ROOT, marked, toy_documents
@@ -61,8 +62,12 @@ def test_arrays_give_the_marginals_of_crfsuite(tmp_path):
     learner = learner_for(TOY[:80], groups="A", l1=0, l2=0.01, iterations=30, entity_bias=0)
     tagged = [bio.tag(example, ("ADE", "Drug")) for example in TOY[:80]]
     text = Text([sentence.words for sentence in tagged], learner.extractor)
-    rows = iter(_design(text)[1].tolil().rows)
-    items = [[list(map(str, next(rows))) for _ in sentence.words] for sentence in tagged]
+    design = _design(text)[1].tolil()
+    rows = (
+        dict(zip(map(str, r), d, strict=True))
+        for r, d in zip(design.rows, design.data, strict=True)
+    )
+    items = [[next(rows) for _ in sentence.words] for sentence in tagged]
     options = {"c2": 0.01, "max_iterations": 30, "feature.possible_transitions": True}
     trainer, tagger = pycrfsuite.Trainer("lbfgs", options, verbose=False), pycrfsuite.Tagger()
     for sentence, words in zip(tagged, items, strict=True):
@@ -145,6 +150,14 @@ def test_the_lexicon_finds_words_that_training_never_had():
     examples = examples_of([marked("a", text) for text in texts])
     model = learner_for([], terms, groups="C").fit(Training(examples, 0))
     assert found(model, "heparin and zinc oxide") == [("Drug", "heparin"), ("Drug", "zinc oxide")]
+
+
+def test_parts_of_speech_are_those_of_textblob():
+    from textblob.en import parser
+
+    words = ["took", "Patients", "warfarin", "5", "nephrotoxicly", "Zyx", ","]
+    assert [part_of_speech(word) for word in words] == [parser.find_tags([w])[0][1] for w in words]
+    assert part_of_speech("took") == "VBD"
 
 
 def test_progress_can_stop_the_training():
