@@ -6,8 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from alner_tui.config import Settings
 from alner_tui.errors import AlnerError, unknown
-from alner_tui.strategies.candidates import Candidates, Pick, Scores, Strategy
+from alner_tui.strategies.candidates import Candidates, Pick, Scores, Strategy, best_first
+from alner_tui.strategies.uncertainty import no_dropout
 
 __all__ = ["STRATEGIES", "Candidates", "Pick", "Scores", "Strategy", "find_strategy", "rank"]
 
@@ -22,21 +24,35 @@ STRATEGIES = {
     "u-ent": Entry("meta_features.entropy", "the model is unsure of its words"),
     "lc": Entry("uncertainty.least_confidence", "the model doubts its best reading"),
     "mnlp": Entry("uncertainty.normalised_log_probability", "much doubt for its length"),
+    "u-mcd": Entry("uncertainty.dropout_disagreement", "passes with dropout disagree"),
+    "d-cos": Entry("diversity.cosine_distance", "unlike what is labelled"),
+    "r-cos": Entry("diversity.k_centre", "far from all that is labelled or picked"),
+    "density": Entry("heuristics.density", "many spans of rare types are predicted"),
     "m-ade": Entry("heuristics.m_ade", "unsure, with signs of a rare type"),
+    "m-focusade": Entry("heuristics.m_focus_ade", "sure, with a rare type predicted"),
+    "m-optimal": Entry("meta_model.m_optimal", "sentences like it raised the score"),
+    "idiv": Entry("diversity.information_diversity", "unsure, and unlike what is labelled"),
+    "idd": Entry("diversity.information_density_and_diversity", "unsure, new and typical"),
+    "dki": Entry("knowledge.domain_knowledge_informativeness", "unsure, and rich in terms"),
     "rare-first": Entry("rare_first.rare_first", "likely to help a rare type"),
 }
 
 
-def find_strategy(name: str) -> Strategy:
+def find_strategy(name: str, settings: Settings | None = None) -> Strategy:
+    """Given the settings, a strategy that cannot work with them says so before any training."""
     if name not in STRATEGIES:
         raise unknown("strategy", name, STRATEGIES)
+    if settings and name == "u-mcd" and settings.learner == "features":
+        raise no_dropout()
+    if settings and name == "m-optimal":
+        import_module(f"{__name__}.meta_model").make_regressor(settings.meta_model.regressor)
     module, function = STRATEGIES[name].function.split(".")
     strategy: Strategy = getattr(import_module(f"{__name__}.{module}"), function)
     return strategy
 
 
 def rank(strategy: Strategy, pool: Candidates) -> Iterator[Pick]:
-    """The candidates, best first. Chance breaks ties, so that file order favours none."""
+    """The candidates, best first."""
     if not len(pool):
         return
     result = strategy(pool)
@@ -46,5 +62,4 @@ def rank(strategy: Strategy, pool: Candidates) -> Iterator[Pick]:
     scores = np.asarray(result, float)
     if scores.shape != (len(pool),) or np.isnan(scores).any():
         raise AlnerError("The strategy's scores are unusable.", "Return one number a candidate.")
-    for position in np.lexsort((pool.rng.random(len(pool)), -scores)).tolist():
-        yield Pick(position, float(scores[position]))
+    yield from best_first(scores, pool.rng)

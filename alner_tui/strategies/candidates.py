@@ -23,6 +23,12 @@ class Pick(NamedTuple):
     reason: str = ""  # For the person who labels it. It never quotes the text.
 
 
+def best_first(scores: Scores, rng: np.random.Generator) -> Iterator[Pick]:
+    """Chance breaks ties, so that file order favours none."""
+    for position in np.lexsort((rng.random(len(scores)), -scores)).tolist():
+        yield Pick(position, float(scores[position]))
+
+
 @dataclass(frozen=True)
 class Candidates:
     """The unlabelled sentences of one round. Each derived value is computed on first use."""
@@ -42,6 +48,7 @@ class Candidates:
     notes: Json = field(default_factory=dict)  # Diagnostics for the dashboard.
     # In a simulation: pay for the labels of sentences without adding them to the training set.
     buy: Callable[[Sequence[Sentence]], list[Example]] | None = None
+    given_lexicon: Lexicon | None = None  # The project's, before it was grown.
 
     def __len__(self) -> int:
         return len(self.sentences)

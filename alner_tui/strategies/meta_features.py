@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from alner_tui.errors import AlnerError
 from alner_tui.learners.chain import Floats
 from alner_tui.strategies.candidates import Candidates, Scores
 
@@ -63,3 +64,17 @@ def meta_features(pool: Candidates) -> dict[str, Scores]:
         **by_type("count", counts(pool)),
         "mwom": np.array([float(bool(matches)) for matches in pool.mwom]),
     }
+
+
+def standardised(pool: Candidates) -> dict[str, Scores]:
+    """Eq. 5, on the labelled set; a feature that is constant there gives 0. Less those ablated."""
+    ablated, labelled = pool.settings.meta_model.without, meta_features(pool.seen)
+    features = {
+        name: (values - seen.mean()) / seen.std() if np.ptp(seen) else np.zeros(len(pool))
+        for name, values in meta_features(pool).items()
+        if not name.startswith(ablated)
+        for seen in [labelled[name].astype(float)]
+    }
+    if not features:
+        raise AlnerError("No meta-feature is left.", "Name fewer in meta_model.without.")
+    return features

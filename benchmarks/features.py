@@ -1,0 +1,43 @@
+"""The features learner: its score on a whole pool, and the time of a round with 500 labelled.
+
+python benchmarks/features.py [CORPUS...]
+"""
+
+import time
+
+from corpora import corpus, open_project, parser
+
+from alner_tui.engine.gold import Evaluator
+from alner_tui.evaluation.scores import score_table
+from alner_tui.learners import Resources, Training, create_learner
+from alner_tui.runner.simulate import simulate
+from alner_tui.store.lexicons import project_lexicon
+from alner_tui.store.runs import RunStore
+from alner_tui.store.sentences import read_examples
+
+
+def main():
+    options = parser(__doc__, ["phee"]).parse_args()
+    for source in (corpus(name, options.corpora) for name in options.corpus):
+        project = open_project(source, options.work / "features" / source.name)
+        flags = {"learner": "features", "strategy": "m-ade", "initial": "499", "batch": "1"}
+        settings = project.settings(source.settings | flags | {"rounds": 2})
+        pool, lexicon = read_examples(project), project_lexicon(project, settings)
+        text = [example.sentence for example in pool]
+        learner = create_learner(Resources(settings, lexicon, text, project.folder("cache")))
+        model = learner.fit(Training(pool, 0))
+        counts, _ = Evaluator(read_examples(project, "test")).score(model)
+        for match, own in counts.items():
+            print(f"{source.name}, whole pool: {match} micro-F1 {score_table(own)['micro'].f1:.3f}")
+        began = time.perf_counter()
+        model.predict(text)
+        print(f"Scoring: {len(text) / (time.perf_counter() - began):,.0f} sentences a second")
+        store, [run] = RunStore(project), simulate(project, settings)
+        timings = store.rounds(run.id)[1].timings
+        store.delete(run.id)  # Or the next call would reuse it.
+        phases = ", ".join(f"{phase} {seconds:.2f}" for phase, seconds in timings.items())
+        print(f"A round with 500 labelled sentences: {sum(timings.values()):.2f} s ({phases})")
+
+
+if __name__ == "__main__":
+    main()
