@@ -157,9 +157,10 @@ def _sheets(path: Path) -> Iterator[list[Row]]:
             with zipfile.ZipFile(path) as archive:
                 size = sum(member.file_size for member in archive.infolist())
             check_unpacked_size(path, path.stat().st_size, size)
-        with CalamineWorkbook.from_path(path, load_merged_cells=False) as workbook:
+        with CalamineWorkbook.from_path(path) as workbook:
             for name in workbook.sheet_names:
-                rows = workbook.get_sheet_by_name(name).to_python(skip_empty_area=False)
+                sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
+                rows = sheet.to_python(skip_empty_area=False)
                 yield [(n, [_as_text(value) for value in row]) for n, row in enumerate(rows, 1)]
     except (CalamineError, zipfile.BadZipFile):
         raise _damaged(path, "workbook") from None

@@ -11,7 +11,8 @@ from alner_tui.store.project import Project
 
 def _key(path: Path) -> str:
     """A hash, as folders are often named after patients."""
-    return f"file {blake2b(fsencode(path.absolute().parent.resolve() / path.name), digest_size=12).hexdigest()}"
+    place = fsencode(path.parent.resolve() / path.name)
+    return f"file {blake2b(place, digest_size=12).hexdigest()}"
 
 
 class ImportedFiles(KnownFiles):
