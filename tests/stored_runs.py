@@ -27,7 +27,8 @@ def _documents(types, count, prefix):
     return [
         marked(
             f"{prefix}-{n}",
-            f"On [**2151-7-{n % 28 + 1}**] she had {{{types[n % len(types)]}|{rng.choice(_MENTIONS)}}}"
+            f"On [**2151-7-{n % 28 + 1}**] she had"
+            f" {{{types[n % len(types)]}|{rng.choice(_MENTIONS)}}}"
             f" after {{{types[0]}|{rng.choice(_MENTIONS)}}}" + ", since resolved" * (n % 3) + ".",
         )
         for n in range(count)

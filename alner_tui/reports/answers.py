@@ -26,6 +26,11 @@ def answers(result: Result, experiment: Sequence[Result], match: Match) -> list[
     return [improving(result, match), lagging(result, match), *best, go_on(result, match)]
 
 
+def headline(experiment: Sequence[Result], match: Match) -> str:
+    """The score that strategies are judged by: the rare types', where there is one."""
+    return next((_headlines(result, match)[-1] for result in experiment if result.rounds), "micro")
+
+
 def change(result: Result, label: str, match: Match) -> float | None:
     """In F1, over the last round."""
     last = [table[label].f1 for table in result.scores(match)[-2:] if label in table]
@@ -55,6 +60,8 @@ def lagging(result: Result, match: Match) -> Answer:
     micro = result.scores(match)[-1].get("micro")
     bar = (micro.f1 if micro else max(scores.values())) - 0.1
     behind = [label for label, f1 in scores.items() if f1 < max(bar, _UNLEARNED)]
+    if not behind and result.is_labelling and (unscored := sorted({*result.types} - {*scores})):
+        return Answer(question, "Not known", f"{phrases.TOO_FEW} for {_some(unscored)}")
     if not behind:
         return Answer(question, "None", "every scored type is within 0.1 of the whole", "good")
     shown = " / ".join(f"{scores[label]:.2f}" for label in behind[:3])
@@ -62,15 +69,13 @@ def lagging(result: Result, match: Match) -> Answer:
 
 
 def winner(experiment: Sequence[Result], match: Match) -> Answer:
-    question = "Which wins?"
-    label = next((_headlines(r, match)[-1] for r in experiment if r.rounds), "micro")
+    question = "Which leads?"
+    label = headline(experiment, match)
     standings = compare(experiment, label, match)
     rival = next((standing for standing in standings if standing.gain), None)
     if not rival or not rival.gain:
-        waiting = len({result.run.strategy for result in experiment} - {BASELINE}) and any(
-            result.run.strategy == BASELINE for result in experiment
-        )
-        if waiting:
+        strategies = {result.run.strategy for result in experiment}
+        if strategies > {BASELINE}:
             return Answer(question, "Too early to say", "it takes a second strategy's scores")
         return Answer(question, "No comparison", f"run {BASELINE} and another strategy together")
     gains, mean = rival.gain.values, rival.gain.mean
@@ -82,7 +87,10 @@ def winner(experiment: Sequence[Result], match: Match) -> Answer:
         return Answer(question, "A tie", tie)
     best, other = (rival.strategy, BASELINE) if mean > 0 else (BASELINE, rival.strategy)
     detail = f"{name} {phrases.gain(abs(mean))} over {other} ({seeds})"
-    return Answer(question, best, detail, "good" if mean > 0 else "warn")
+    is_unanimous = len(gains) > 1 and min(gains) > 0
+    return Answer(
+        question, best, detail, "warn" if mean < 0 else "good" if is_unanimous else "plain"
+    )
 
 
 def go_on(result: Result, match: Match) -> Answer:

@@ -66,7 +66,9 @@ def _plot(curves: Json) -> Json:
     """Where the ticks, lines and interval bands of a comparison's curves go."""
     steps = [step for own in curves.values() for step in own]
     across = cost_scale([step["cost"] for step in steps], 7)
-    up = score_scale([step["f1"]["mean"] for step in steps], 7)
+    scores = [(step["f1"]["mean"], step["f1"]["margin"] or 0) for step in steps]
+    edges = (mean + side * margin for mean, margin in scores for side in (-1, 1))
+    up = score_scale([mean for mean, _ in scores], edges, 20)
 
     def x(cost: float) -> float:
         return round(_LEFT + across.share(cost) * (_RIGHT - _LEFT), 1)

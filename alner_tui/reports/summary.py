@@ -139,7 +139,7 @@ def _rates(experiment: Sequence[Result]) -> Json | None:
 
 def _confusion(project: Project, result: Result) -> Json:
     pairs = readings(project, result).values()
-    cells = {
+    cells: Json = {
         match: [
             {"gold": gold, "predicted": predicted, "count": len(outcomes)}
             for (gold, predicted), outcomes in confusion(pairs, match).items()

@@ -1,7 +1,9 @@
 """`alner tui`: a screen that only reads the store, and asks an engine to start or stop."""
 
+from contextlib import suppress
+
 from alner_tui.config import Settings
-from alner_tui.runner.background import start_simulation
+from alner_tui.errors import AlnerError
 from alner_tui.store import Project
 from alner_tui.tui.dashboard.app import Dashboard
 
@@ -19,9 +21,11 @@ def watch_demo(project: Project, settings: Settings) -> None:
     """Its engines end with it, however it ends."""
     with project.lock("demo"):
         app = Dashboard(project, tied_to="demo")
-        if not project.is_locked("engine"):
-            app.board.child = start_simulation(project, settings, "demo")
+        with suppress(AlnerError):  # An engine is at work already, and can be watched.
+            app.board.start(settings)
         try:
             app.run_safely()
         finally:
             app.board.end_child()
+    if app.board.engine_error:
+        raise AlnerError(app.board.engine_error, "Then run the demo again.")

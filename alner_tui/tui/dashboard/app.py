@@ -144,9 +144,12 @@ class Dashboard(SafeApp):
         from alner_tui.tui.dashboard.form import NewRun  # The list of strategies brings NumPy.
 
         try:
-            self.push_screen(NewRun(self.board), lambda _: self.call_later(self.redraw))
+            self.push_screen(NewRun(self.board), self._form_closed)
         except AlnerError as error:
             self.notify(visible(str(error)), severity="error", markup=False)
+
+    async def _form_closed(self, _: object) -> None:
+        await self.redraw()
 
     def action_export(self) -> None:
         self.run_worker(self._export, thread=True)

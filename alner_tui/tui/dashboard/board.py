@@ -24,9 +24,9 @@ class Board:
         self.axis: Axis = "tokens"
         self.pinned = ""  # A run that the user chose; otherwise the screens follow the engine.
         self.child: subprocess.Popen[bytes] | None = None
-        self.engine_error = ""
+        self.engine_error, self._has_begun = "", False
         self._stamps: dict[str, object] = {}
-        self._revision, self._read_at, self._selections = -1, 0.0, 0
+        self._revision, self._read_at, self._selections = (0, 0), 0.0, 0
         self.read()
 
     @property
@@ -45,14 +45,14 @@ class Board:
 
     @property
     def is_starting(self) -> bool:
-        return self.child is not None and not self.active()
+        return self.child is not None and not self._has_begun
 
     @property
     def signature(self) -> object:
         """Changes whenever a page would; progress within a round is the status line's alone."""
         states = [(r.run.status, r.run.stop_asked, r.run.rare) for r in self.results.values()]
         choices = (self.match, self.axis, self.pinned, self.is_starting, self.engine_error)
-        return self._stamps, self._selections, states, choices
+        return self._stamps, self._selections, states, choices, self._revision[1]
 
     def poll(self) -> bool:
         """Read again if there is news, and say whether there was."""
@@ -67,12 +67,17 @@ class Board:
         is_due = time.monotonic() - self._read_at > _LIFE_CHECK and any(
             result.run.status in ACTIVE for result in self.results.values()
         )
-        if has_news := has_ended or is_due or self.store.revision() != self._revision:
+        if has_news := has_ended or is_due or self._revisions() != self._revision:
             self.read()
         return has_news
 
+    def _revisions(self) -> tuple[int, int]:
+        """Until there is a run, an import is news too: it changes the next step."""
+        notes = 0 if self.results else self.project.db.execute("PRAGMA data_version").fetchone()[0]
+        return self.store.revision(), notes
+
     def read(self) -> None:
-        self._revision, self._read_at = self.store.revision(), time.monotonic()
+        self._revision, self._read_at = self._revisions(), time.monotonic()
         runs, known = self.store.runs(), self.results
         rounds = self.store.stamps()
         stamps: dict[str, object] = {r.id: (r.created, r.rare, rounds.get(r.id)) for r in runs}
@@ -83,12 +88,13 @@ class Board:
             for run in runs
         }
         self._stamps, self._selections = stamps, self.store.selections_stamp()
+        self._has_begun = self._has_begun or bool(self.active())
 
     def start(self, settings: Settings) -> None:
         if self.child or self.project.is_locked("engine"):
             raise AlnerError("An engine is at work in this project.", "Wait for it, or stop it.")
         self.child = start_simulation(self.project, settings, self.tied_to)
-        self.pinned = self.engine_error = ""
+        self.pinned, self.engine_error, self._has_begun = "", "", False
 
     def stop(self, runs: Iterable[Run]) -> None:
         """The engine obeys at its next report of progress. One that has no run yet is ended."""

@@ -1,6 +1,6 @@
 """Learning curves in braille dots, each named at its end, with its interval as a band."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -10,20 +10,43 @@ from textual.content import Span as Styled
 from textual.widget import Widget
 
 from alner_tui.reports import phrases
-from alner_tui.reports.curves import Points, f1_at
-from alner_tui.reports.scales import Scale, cost_scale, score_scale
-from alner_tui.tui.dashboard.look import muted, styled
+from alner_tui.reports.curves import Points, Step, f1_at
+from alner_tui.reports.results import BASELINE
+from alner_tui.reports.scales import cost_scale, score_scale
+from alner_tui.tui.dashboard.look import muted, series_look, styled
 
 _GUTTER = 6
+_UNCROWDED = 4
 _DOTS = ((0x01, 0x02, 0x04, 0x40), (0x08, 0x10, 0x20, 0x80))  # A cell's bits, by column and row.
 
 
 class Line(NamedTuple):
     name: str
-    marker: str  # None on a line that is only there for comparison.
+    marker: str  # Empty for a line in the background, which is not named either.
     colour: str
     points: Points
     band: Sequence[tuple[float, float, float]] = ()  # Cost, low and high.
+
+
+def strategy_lines(
+    drawn: Mapping[str, Sequence[Step]], strategies: Sequence[str], chosen: str, with_bands: bool
+) -> list[Line]:
+    """In a crowd, only the chosen strategy, the leader and random stand out."""
+    ends = {name: steps[-1].f1.mean for name, steps in drawn.items() if steps}
+    leader, lines = max(ends, key=ends.__getitem__, default=""), []
+    for name in sorted(drawn, key=lambda name: (name == chosen, name == BASELINE, name == leader)):
+        steps = drawn[name]
+        stands_out = len(drawn) <= _UNCROWDED or name in (chosen, BASELINE, leader)
+        banded = steps if with_bands and name in (chosen, BASELINE) else ()
+        lines.append(
+            Line(
+                name,
+                *(series_look(name, strategies) if stands_out else ("", "$faint")),
+                [(step.cost, step.f1.mean) for step in steps],
+                [(step.cost, *edges) for step in banded if (edges := step.f1.interval)],
+            )
+        )
+    return lines
 
 
 class Chart(Widget):
@@ -46,13 +69,6 @@ class Chart(Widget):
         return Content("\n").join(_Drawing(self.lines, width, height).rows())
 
 
-def _fit(scores: Sequence[float], rows: int) -> tuple[Scale, int]:
-    """The scale that spreads the scores most with its ticks on evenly spaced rows, and its rows."""
-    scales = (score_scale(scores, ticks) for ticks in range(2, max(min(rows * 2 // 3, 14), 5)))
-    fits = [(scale, rows - rows % (len(scale.ticks) - 1) or rows) for scale in scales]
-    return max(fits, key=lambda fit: round(fit[1] / (fit[0].high - fit[0].low), 6))
-
-
 class _Drawing:
     def __init__(self, lines: Sequence[Line], width: int, height: int) -> None:
         self.lines, self.height = lines, height - 2
@@ -60,12 +76,9 @@ class _Drawing:
         self.name_width = min(longest, width // 5)
         self.width = width - _GUTTER - self.name_width - 1
         costs, scores = zip(*(point for line in lines for point in line.points), strict=True)
-        # A band from two seeds can be taller than the whole scale; it must not flatten the lines.
-        reach = (max(scores) - min(scores)) / 4
         edges = [edge for line in lines for _, *both in line.band for edge in both]
-        shown = [min(max(edge, min(scores) - reach), max(scores) + reach) for edge in edges]
-        self.across = cost_scale(costs, self.width // 8)
-        self.up, self.rise = _fit([*scores, *shown], self.height - 1)
+        self.across = cost_scale(costs, min(self.width // 5, 10))
+        self.up = score_scale(scores, edges, self.height - 1)
         self.signs: dict[tuple[int, int], tuple[str, str]] = {}
         self.tints: dict[tuple[int, int], str] = {}
         for line in lines:
@@ -80,7 +93,7 @@ class _Drawing:
     def _dot(self, cost: float, score: float) -> tuple[int, int]:
         """The scales end in the middles of cells, where the ticks are drawn."""
         x = self.across.share(cost) * (2 * self.width - 1)
-        return round(x), round(1.5 + 4 * (self.height - 1 - self.up.share(score) * self.rise))
+        return round(x), round(1.5 + 4 * (1 - self.up.share(score)) * (self.height - 1))
 
     def _stroke(self, line: Line) -> None:
         cells: dict[tuple[int, int], int] = {}
@@ -107,18 +120,18 @@ class _Drawing:
             self.tints |= {(column, row): f"on {line.colour} 13%" for row in range(top, bottom + 1)}
 
     def _names(self) -> dict[int, Content]:
-        """Each on the free row nearest to its line's end."""
-        names: dict[int, Content] = {}
+        """By row: in the order of the lines' ends, and as near to each as the others allow."""
         named = [line for line in self.lines if line.marker][-self.height :]
-        for line in sorted(named, key=lambda line: -line.points[-1][1]):
+        names, row = {}, -1
+        for place, line in enumerate(sorted(named, key=lambda line: -line.points[-1][1])):
             end = self._dot(*line.points[-1])[1] // 4
-            free = (row for row in range(self.height) if row not in names)
-            row = min((abs(row - end - 0.1), row) for row in free)[1]
-            names[row] = styled(line.name, line.colour).truncate(self.name_width, ellipsis=True)
+            row = min(max(end, row + 1), self.height - len(named) + place)
+            name = styled(f" {line.name}", line.colour)
+            names[row] = name.truncate(self.name_width + 1, ellipsis=True)
         return names
 
     def rows(self) -> list[Content]:
-        ticks = {self._dot(0, tick)[1] // 4: tick for tick in self.up.ticks}
+        ticks = {self._dot(0, tick)[1] // 4: tick for tick in self.up.ticks if tick <= 1}
         names, rows = self._names(), []
         for row in range(self.height):
             text, spans = "", []
@@ -129,9 +142,7 @@ class _Drawing:
                 text += sign
             tick, edge = (f"{ticks[row]:.2f}", " ┤") if row in ticks else ("    ", " │")
             drawn = Content(text, spans).simplify()
-            rows.append(
-                Content.assemble(muted(tick), (edge, "$faint"), drawn, " ", names.get(row, ""))
-            )
+            rows.append(Content.assemble(muted(tick), (edge, "$faint"), drawn, names.get(row, "")))
         return [*rows, *self._axis()]
 
     def _axis(self) -> list[Content]:

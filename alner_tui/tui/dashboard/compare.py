@@ -1,6 +1,7 @@
 """The strategies of one experiment, side by side at equal cost."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import ClassVar
 
 from textual import on
@@ -12,21 +13,22 @@ from textual.content import Content
 from alner_tui.evaluation.scores import AVERAGES
 from alner_tui.evaluation.statistics import SIGNIFICANCE, Estimate
 from alner_tui.reports import phrases
+from alner_tui.reports.answers import headline
 from alner_tui.reports.batches import Batch, mean_batches
 from alner_tui.reports.comparison import compare, rates, shown_target
 from alner_tui.reports.curves import curves
 from alner_tui.reports.results import BASELINE, Result, by_strategy
 from alner_tui.tui.dashboard import look
 from alner_tui.tui.dashboard.board import Board
-from alner_tui.tui.dashboard.chart import Chart, Line
+from alner_tui.tui.dashboard.chart import Chart, strategy_lines
 from alner_tui.tui.dashboard.dialogs import Choice
 from alner_tui.tui.dashboard.look import dotted, muted, styled
-from alner_tui.tui.dashboard.page import AXIS, MATCH, NO_SCORES, Page, next_in
+from alner_tui.tui.dashboard.page import AXIS, MATCH, NO_SCORES, TALL, Page, next_in
 from alner_tui.tui.dashboard.table import Cell, Column, Table
 from alner_tui.tui.safe import plain
 
 _TABLES = ("standings", "rates", "rare", "costs")
-_UNCROWDED = 4  # With more strategies, only the chosen one and random stand out.
+_WIDTH_FOR_TWO_TABLES = 156
 
 
 class Compare(Page):
@@ -40,7 +42,7 @@ class Compare(Page):
 
     def __init__(self, board: Board) -> None:
         super().__init__(board)
-        self.label, self.open_table = "rare", _TABLES[0]
+        self.label, self.asked_label, self.open_table = "micro", "", _TABLES[0]
         self.experiment: Sequence[Result] = ()
         self._batches: tuple[object, dict[str, list[Batch]]] = None, {}
 
@@ -54,6 +56,9 @@ class Compare(Page):
 
     def show(self, result: Result) -> None:
         self.experiment = self.board.experiment(result)
+        self.label = self.asked_label or headline(self.experiment, self.board.match)
+        width, height = self.app.size
+        self.set_class(width >= _WIDTH_FOR_TWO_TABLES and height >= TALL, "-together")
         self._standings(result)
         self._rates()
         self._follow_cursor()
@@ -61,7 +66,8 @@ class Compare(Page):
     @on(Table.Moved)
     def _follow_cursor(self) -> None:
         self._plot()
-        self._batch_tables()
+        if self.has_class("-together") or self.open_table in ("rare", "costs"):
+            self._batch_tables()  # They read every batch's labels, so they wait to be seen.
 
     @property
     def _chosen(self) -> str | None:
@@ -77,17 +83,9 @@ class Compare(Page):
 
     def _plot(self) -> None:
         match, axis = self.board.match, self.board.axis
-        names, lines = [result.run.strategy for result in self.experiment], []
+        names = [result.run.strategy for result in self.experiment]
         drawn = curves(self.experiment, self.label, match, axis)
-        for name in sorted(drawn, key=lambda name: (name == self._chosen, name == BASELINE)):
-            points = [(step.cost, step.f1.mean) for step in drawn[name]]
-            band = [(step.cost, *edges) for step in drawn[name] if (edges := step.f1.interval)]
-            if name in (self._chosen, BASELINE):
-                lines.append(Line(name, *look.series_look(name, names), points, band))
-            elif len(drawn) <= _UNCROWDED:
-                lines.append(Line(name, *look.series_look(name, names), points))
-            else:
-                lines.append(Line(name, "", "$faint", points))
+        lines = strategy_lines(drawn, names, self._chosen or "", with_bands=True)
         bands = ", with 95% intervals over seeds" * any(line.band for line in lines)
         title = f"{phrases.f1_name(self.label)}, {match}{bands}"
         self.query_one(Chart).show(title, axis, lines, phrases.TOO_FEW if drawn else NO_SCORES)
@@ -113,15 +111,15 @@ class Compare(Page):
 
         columns = [
             self._strategy_column(),
-            Column("seeds", 5),
-            Column("F1", 12),
-            Column("vs random", 14),
-            Column("p", 6),
-            Column("saving", 12),
-            Column("p", 6),
+            Column("seeds", 5, grows=1),
+            Column("F1", 12, grows=1),
+            Column("vs random", 14, grows=1),
+            Column("p", 6, grows=1),
+            Column("saving", 12, grows=1),
+            Column("p", 6, grows=1),
         ]
         table = self.query_one("#standings", Table)
-        table.show(columns, list(standings), cells, NO_SCORES, result.run.strategy)
+        table.show(columns, list(standings), cells, phrases.TOO_FEW if result.rounds else NO_SCORES)
         if not any(standing.gain for standing in standings.values()):
             note = f"gains need {BASELINE} and another strategy, with the same seeds"
         elif any(standing.budget < budget for standing in standings.values()):
@@ -148,8 +146,8 @@ class Compare(Page):
 
         columns = [
             self._strategy_column(),
-            Column("reached", 8),
-            *(Column(title, 15) for title in ("SAR", "TAR", "CAR")),
+            Column("reached", 8, grows=1),
+            *(Column(title, 15, grows=1) for title in ("SAR", "TAR", "CAR")),
         ]
         empty = f"These need a target, or a finished run of {BASELINE}."
         self.query_one("#rates", Table).show(columns, list(table), cells, empty)
@@ -169,18 +167,22 @@ class Compare(Page):
         found = {
             name: {b.round: b.rare_spans for b in own if b.round} for name, own in batches.items()
         }
+        totals = {name: sum(own.values()) for name, own in found.items()}
 
         def cells(name: str) -> list[Cell]:
             own = found[name]
             each = [f"{own[number]:,.1f}" if number in own else "" for number in numbers]
-            return [self._marked(name), styled(f"{sum(own.values()):,.1f}", "bold"), *each]
+            total = styled(f"{totals[name]:,.1f}", "bold")
+            share = totals[name] / (max(totals.values()) or 1)
+            return [self._marked(name), total, *each, partial(look.bar, share, colour="$accent")]
 
         columns = [
             self._strategy_column(),
-            Column("in all", 8),
+            Column("in all", 8, grows=1),
             *(Column(f"round {number}", 9, optional=True) for number in numbers),
+            Column("", 8, left=True, grows=6, optional=True),
         ]
-        names = sorted(found, key=lambda name: -sum(found[name].values()))
+        names = sorted(found, key=lambda name: -totals[name])
         self.query_one("#rare", Table).show(columns, names, cells, NO_SCORES)
         self.entitle("#rare", "rare spans in each batch", "mean over seeds")
 
@@ -194,7 +196,10 @@ class Compare(Page):
         rare = batches[0].rare if batches else {}
         columns = [
             Column("round", 5, left=True, grows=1),
-            *(Column(name, len(name) + 1) for name in ("sentences", "tokens", "spans", "in spans")),
+            *(
+                Column(name, len(name) + 1, grows=1)
+                for name in ("sentences", "tokens", "spans", "in spans")
+            ),
             *(Column(label, min(max(len(label), 5), 12) + 1, optional=True) for label in rare),
         ]
         self.query_one("#costs", Table).show(columns, range(len(batches)), cells, NO_SCORES)
@@ -205,11 +210,12 @@ class Compare(Page):
         self.open_table = next_in(_TABLES, self.open_table)
         for table in self.query(Table):
             table.set_class(table.id == self.open_table, "-open")
+        self._follow_cursor()
         self.take_focus()
 
     def action_score(self) -> None:
         def choose(label: str | None) -> None:
-            self.label = label or self.label
+            self.asked_label = label or self.asked_label
             self.draw()
 
         types = sorted({label for result in self.experiment for label in result.types})

@@ -13,24 +13,31 @@ from textual.widgets import OptionList, Static
 from alner_tui.tui.dashboard.look import muted, styled
 from alner_tui.tui.safe import plain
 
-_KEYS = {
-    "Everywhere": "1-5 pages|Tab next panel|↑↓ jk move|[ ] other runs|. follow the engine"
-    "|n new run|e export results|m strict or lenient|x cost axis|t dark or light|q quit",
-    "Selections": "←→ round|a all rounds|s sort|f filter|/ search|Esc clear both",
-    "Compare": "↑↓ whose interval|s which score|v next table",
-    "Errors": "←→↑↓ cell|w next worst|Enter its sentences|Esc back",
-    "Runs": "Enter watch|s stop|S stop all|r resume|R resume all|d delete",
-}
+_KEYS = (
+    ("Everywhere", "1-5 pages, Tab next panel, ↑↓ move, t dark or light, q quit"),
+    ("", "[] other run, . follow the engine, n new run, e export"),
+    ("", "m strict or lenient, x cost axis"),
+    ("Selections", "←→ round, a all rounds, s sort, f filter, / search"),
+    ("", "Esc clear the filter and the search"),
+    ("Compare", "↑↓ whose interval, s which score, v next table"),
+    ("Errors", "←→↑↓ cell, w next worst, Enter its sentences, Esc back"),
+    ("Runs", "Enter watch, s stop, S stop all, d delete"),
+    ("", "r resume, R resume all of its experiment"),
+)
 _TERMS = {
-    "lenient": "a span of the right type that overlaps counts; strict needs its exact edges",
-    "saving": "the share of random's cost that a strategy does without, for the same F1",
-    "SAR": "TAR and CAR: shares of the pool's sentences, tokens and concepts labelled",
-    "MWOM": "a multi-word term of a rare type's lexicon, its words near and in any order",
-    "PPG": "predicted proxy gain: the rise in F1 that m-optimal's forest expects",
+    "lenient": "an overlapping span of the right type counts",
+    "strict": "only its exact edges count",
+    "supp.": "support: the gold spans behind a score",
+    "saving": "the share of random's cost not needed for the same F1",
+    "SAR TAR CAR": "shares of the pool's sentences, tokens and concepts",
+    "MWOM": "a rare type's multi-word term, in any word order",
+    "PPG": "the gain in F1 that m-optimal's forest predicts",
+    "doubt": "the entropy of the model's tags for a word",
 }
 
 
 class Choice(ModalScreen[str | None]):
+    AUTO_FOCUS = "*"
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape,q", "dismiss(None)")]
 
     def __init__(self, title: str, choices: Iterable[str], current: str) -> None:
@@ -66,15 +73,17 @@ class Confirm(ModalScreen[bool]):
 
 
 class Help(ModalScreen[None]):
+    AUTO_FOCUS = "*"
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape,q,question_mark", "dismiss")]
 
     def compose(self) -> ComposeResult:
-        lines = []
-        for place, keys in _KEYS.items():
-            lines += [styled(place, "bold"), Content("   ").join(map(_key, keys.split("|")))]
+        lines = [
+            styled(place.ljust(12), "bold") + Content("  ").join(map(_key, keys.split(", ")))
+            for place, keys in _KEYS
+        ]
         lines += [
             Content(),
-            *(styled(f"{term} ", "bold") + muted(says) for term, says in _TERMS.items()),
+            *(plain(term.ljust(12)) + muted(says) for term, says in _TERMS.items()),
         ]
         with VerticalScroll(classes="dialog") as box:
             box.border_title, box.border_subtitle = "Keys and terms", "Esc"
@@ -82,6 +91,5 @@ class Help(ModalScreen[None]):
 
 
 def _key(entry: str) -> Content:
-    """No-break spaces keep a key with its action."""
-    key, _, action = entry.replace("[ ]", "[]").partition(" ")
-    return styled(key, "bold $primary") + muted(f" {action}".replace(" ", "\u00a0"))
+    key, _, action = entry.partition(" ")
+    return styled(key, "bold $primary") + muted(f" {action}")

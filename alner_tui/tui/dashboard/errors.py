@@ -103,17 +103,18 @@ class Errors(Page):
         self.entitle("#examples", dotted(_named(cell), count) if cell else "sentences")
         self._pair()
 
-    def _marks(self, outcome: Outcome, side: int) -> list[Mark]:
+    def _marks(self, outcome: Outcome, side: int, with_others: bool = True) -> list[Mark]:
         """A side's spans, and an underline where the outcome is, which shows on an empty side."""
         example, predicted = self.readings[outcome.sentence]
-        focus = _focus(outcome)
-        spans = span_marks(predicted if side else example.spans, self.types)
-        return [*spans, Mark(focus.start, focus.end, "bold underline")]
+        focus, spans = _focus(outcome), predicted if side else example.spans
+        marks = span_marks((s for s in spans if with_others or s.overlaps(focus)), self.types)
+        return [*marks, Mark(focus.start, focus.end, "bold underline")]
 
     def _around(self, outcome: Outcome, side: int, width: int) -> Content:
         text, focus = self.readings[outcome.sentence][0].sentence.text, _focus(outcome)
-        start = max(focus.start - width // 5, 0) if focus.end > width // 2 else 0
-        shown = excerpt(text, self._marks(outcome, side), start, start + width)
+        tagged_end = focus.end + len(focus.label) + 4
+        start = max(min(tagged_end + width // 5 - width, focus.start - 4), 0)
+        shown = excerpt(text, self._marks(outcome, side, with_others=False), start, start + width)
         return muted("…" * bool(start)) + shown
 
     @on(Table.Moved, "#examples")

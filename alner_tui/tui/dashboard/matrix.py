@@ -70,6 +70,25 @@ class Matrix(Table[int]):
 
         return drawn
 
+    def heading(self, column: Column) -> Cell:
+        if column.left:
+            return super().heading(column)
+        is_current = column is self.columns[self.across + 1]
+
+        def drawn(width: int) -> Content:
+            title = column.title
+            alike = [
+                other for other in self.columns if other.title[: width - 1] == title[: width - 1]
+            ]
+            if len(title) > width and alike[1:]:  # Their ends must tell them apart.
+                title = f"{title[: (width - 1) // 2]}…{title[-(width // 2) :]}"
+            return styled(title.center(width), "bold" if is_current else "$muted")
+
+        return drawn
+
+    def gap(self, width: int) -> int:
+        return 1
+
     def widths(self, width: int) -> dict[int, int]:
         names = self.columns[0].width
         room = width - names - 2

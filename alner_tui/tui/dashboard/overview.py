@@ -11,21 +11,30 @@ from textual.content import Content
 from textual.widgets import Digits, Static
 
 from alner_tui.evaluation.records import Selection
-from alner_tui.evaluation.scores import AVERAGES
 from alner_tui.reports import phrases
-from alner_tui.reports.answers import answers, change
+from alner_tui.reports.answers import answers, change, headline
 from alner_tui.reports.curves import curves
 from alner_tui.reports.results import Result
 from alner_tui.store.sentences import sentences_by_id
 from alner_tui.tui.dashboard import look
-from alner_tui.tui.dashboard.chart import Chart, Line
+from alner_tui.tui.dashboard.chart import Chart, Line, strategy_lines
 from alner_tui.tui.dashboard.look import dotted, muted, styled
-from alner_tui.tui.dashboard.page import AXIS, MATCH, NEW_RUN, NO_SCORES, OTHER_RUN, WIDE, Page
+from alner_tui.tui.dashboard.page import (
+    AXIS,
+    MATCH,
+    NEW_RUN,
+    NO_SCORES,
+    OTHER_RUN,
+    TALL,
+    WIDE,
+    Page,
+)
 from alner_tui.tui.dashboard.sentence import LEGEND, one_line
 from alner_tui.tui.dashboard.table import Cell, Column, Table
 from alner_tui.tui.safe import plain
 
 _COLOURS = {"micro": "$series-0", "rare": "$series-1"}
+_WIDTH_FOR_DIGITS = 156
 
 
 class Overview(Page):
@@ -45,13 +54,16 @@ class Overview(Page):
                     yield Static()
             yield Static(id="answers", classes="panel")
         with Horizontal(id="middle"):
-            yield Chart("curves")
-            yield Table[str]("types")
-        with Horizontal(id="bottom"):
-            yield Chart("race")
-            yield Table[int]("picks", has_cursor=False)
+            with Vertical(id="plots"):
+                yield Chart("curves")
+                yield Chart("race")
+            with Vertical(id="lists"):
+                yield Table[str]("types")
+                yield Table[int]("picks", has_cursor=False)
 
     def show(self, result: Result) -> None:
+        width, height = self.app.size
+        self.set_class(width >= _WIDTH_FOR_DIGITS and height >= TALL, "-digits")
         for label in _COLOURS:
             self._score_tile(result, label)
         self._cost_tile(result)
@@ -68,7 +80,7 @@ class Overview(Page):
     def _tile(self, name: str, figure: str, remark: Content) -> None:
         """Large digits where there is room, and one line where there is not."""
         self.query_one(f"#{name}-tile Digits", Digits).update(figure or "-")
-        if figure and not self.is_roomy:
+        if figure and not self.has_class("-digits"):
             remark = styled(f"{figure} ", f"bold {_COLOURS.get(name, '')}") + remark
         self.write(f"#{name}-tile Static", remark)
 
@@ -101,7 +113,7 @@ class Overview(Page):
     def _answers(self, result: Result) -> None:
         lines = [
             Content.assemble(
-                muted(answer.question.ljust(12)),
+                muted(answer.question.ljust(13)),
                 styled(answer.short, f"bold {look.TONES[answer.tone]}"),
                 "  " if answer.short else "",
                 plain(answer.detail),
@@ -156,7 +168,7 @@ class Overview(Page):
         match, axis = self.board.match, self.board.axis
         chosen = self.query_one("#types", Table).key
         empty = NO_SCORES if not result.rounds else phrases.TOO_FEW
-        labels = [*([chosen] if chosen else []), *(k for k in AVERAGES if k in _COLOURS)]
+        labels = [*([chosen] if chosen else []), *_COLOURS]
         lines = [
             Line(
                 label,
@@ -169,11 +181,9 @@ class Overview(Page):
         self.query_one("#curves", Chart).show("learning curves", axis, lines, empty)
         experiment = self.board.experiment(result)
         names = [other.run.strategy for other in experiment]
-        label = "rare" if result.run.rare and not result.is_labelling else "micro"
-        race = [
-            Line(name, *look.series_look(name, names), [(s.cost, s.f1.mean) for s in steps])
-            for name, steps in curves(experiment, label, match, axis).items()
-        ]
+        label = headline(experiment, match)
+        drawn = curves(experiment, label, match, axis)
+        race = strategy_lines(drawn, names, result.run.strategy, with_bands=False)
         title = f"{phrases.f1_name(label)} by strategy"
         self.query_one("#race", Chart).show(title, axis, race, empty)
 
@@ -184,16 +194,18 @@ class Overview(Page):
         sentences = sentences_by_id(self.board.project, (pick.sentence for pick in batch))
         types = self.board.project.types().names
 
+        reasons = {pick.reason for pick in batch}
+
         def cells(rank: int) -> list[Cell]:
             pick = batch[rank]
-            return [one_line(sentences[pick.sentence].text, pick, types), muted(pick.reason)]
+            line = one_line(sentences[pick.sentence].text, pick, types, run.rare)
+            return [line, muted(pick.reason)]
 
-        columns = [
-            Column("sentence", 50, left=True, grows=1),
-            Column("why", 34, left=True, optional=True),
-        ]
+        columns = [Column("sentence", 50, left=True, grows=2)]
+        columns += [Column("why", 24, left=True, grows=1, optional=True)] * (len(reasons) > 1)
         self.query_one("#picks", Table).show(columns, range(len(batch)), cells, "None yet.")
-        self.entitle("#picks", f"picked for round {number}", LEGEND)
+        why = "" if len(reasons) > 1 else "".join(reasons)
+        self.entitle("#picks", dotted(f"picked for round {number}", why), LEGEND)
 
 
 def _unscored(result: Result) -> Content:

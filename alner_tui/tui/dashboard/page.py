@@ -30,10 +30,6 @@ class Page(Container):
         super().__init__()
         self.board = board
 
-    @property
-    def is_roomy(self) -> bool:
-        return self.app.size.width >= WIDE and self.app.size.height >= TALL
-
     def draw(self) -> None:
         if result := self.board.current:
             self.show(result)

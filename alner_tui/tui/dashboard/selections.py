@@ -47,7 +47,7 @@ class Fitted(Widget):
         self.refresh(layout=True)
 
     def get_content_height(self, container: object, viewport: object, width: int) -> int:
-        return self.lay_out(width).get_height(self.styles.get_rules(), width)
+        return self.lay_out(width).get_height(self.styles.get_rules(), width) if width else 0
 
     def render(self) -> Content:
         return self.lay_out(self.size.width)
@@ -72,6 +72,7 @@ class Selections(Page):
         self.numbers: list[int] = []
         self.rows: dict[tuple[int, int], Row] = {}
         self.types: tuple[str, ...] = ()
+        self.rare: tuple[str, ...] = ()
 
     def compose(self) -> ComposeResult:
         yield Input(placeholder="Words of a sentence, or a document's id", compact=True)
@@ -87,10 +88,8 @@ class Selections(Page):
 
     def show(self, result: Result) -> None:
         store, project = self.board.store, self.board.project
-        self.numbers, self.types = (
-            list(store.selected_sentences(result.run.id)),
-            project.types().names,
-        )
+        self.numbers = list(store.selected_sentences(result.run.id))
+        self.types, self.rare = project.types().names, result.run.rare
         batches = store.selections(result.run.id, None if self.shows_all else self._shown)
         ids = (pick.sentence for batch in batches.values() for pick in batch)
         sentences = sentences_by_id(project, ids)
@@ -110,13 +109,12 @@ class Selections(Page):
         }
 
     def _filters(self) -> dict[str, Callable[[Row], object]]:
-        rare = self.board.current.run.rare if self.board.current else ()
         found = sorted({span.label for row in self.rows.values() for span in row.pick.predicted})
         return {
             _ALL: lambda row: True,
             "an MWOM match": lambda row: row.pick.mwom,
             "a lexicon term": lambda row: row.pick.terms,
-            "a rare type predicted": partial(_predicts, rare),
+            "a rare type predicted": partial(_predicts, self.rare),
             "nothing predicted": lambda row: not row.pick.predicted,
             **{f"{label} predicted": partial(_predicts, (label,)) for label in found},
         }
@@ -140,9 +138,9 @@ class Selections(Page):
             has_value = row.pick.features or second == "length"
             return [
                 muted(f"{row.round}.{row.rank}" if self.shows_all else str(row.rank)),
-                _number(row.pick.score),
+                _number(row.pick.score, keep_whole=False),
                 muted(_number(measure(row) if measure and has_value else None)),
-                " " + one_line(row.sentence.text, row.pick, self.types),
+                " " + one_line(row.sentence.text, row.pick, self.types, self.rare),
                 muted(row.sentence.document),
             ]
 
@@ -287,9 +285,9 @@ def _predicts(labels: tuple[str, ...], row: Row) -> bool:
     return any(span.label in labels for span in row.pick.predicted)
 
 
-def _number(value: float | None) -> str:
+def _number(value: float | None, keep_whole: bool = True) -> str:
     if value is None:
         return phrases.NOTHING
-    if value % 1 == 0 or abs(value) >= 100:
+    if (keep_whole and value % 1 == 0) or abs(value) >= 100:
         return f"{value:z.0f}"
-    return f"{value:.2f}" if abs(value) >= 0.1 else f"{value:z.3f}"
+    return f"{value:z.{2 if abs(value) >= 0.1 else 3 if keep_whole else 4}f}"

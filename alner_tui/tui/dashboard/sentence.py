@@ -11,9 +11,9 @@ from alner_tui.text import Sentence, Span
 from alner_tui.tui.dashboard.look import muted, styled
 from alner_tui.tui.marks import Mark, marked, type_style
 
-_TERM, _MWOM = ("underline", "°"), ("bold italic underline", "‡")
+_TERM, _MWOM = ("underline", "†"), ("bold italic underline", "‡")
 # The least entropy, in nats, for each bar that hangs under a word. Two tags at evens give 0.69.
-_DOUBTS = ((0.65, "█", "$error"), (0.25, "▀", "$warning"), (0.05, "▔", "$muted"), (0, " ", ""))
+_DOUBTS = ((0.65, "█", "$error"), (0.25, "▀", "$warning"), (0.05, "·", "$muted"), (0, " ", ""))
 _LONGEST_LINE = 400
 
 LEGEND = Content("  ").join(
@@ -29,7 +29,7 @@ DOUBT_LEGEND = muted("doubt ") + Content.assemble(*(bar[1:] for bar in _DOUBTS[2
 def span_marks(spans: Iterable[Span], types: Sequence[str]) -> list[Mark]:
     """The type follows the last fragment."""
     return [
-        Mark(start, end, style, f" {span.label}" * (end == span.end), f"{style} #3a4352 italic")
+        Mark(start, end, style, f" {span.label}" * (end == span.end), f"{style} italic")
         for span in spans
         for style in [type_style(span.label, types)]
         for start, end in span.pieces
@@ -59,8 +59,11 @@ def excerpt(text: str, marks: Iterable[Mark], start: int, end: int) -> Content:
     return marked(text[start:end], inside)
 
 
-def one_line(text: str, pick: Selection, types: Sequence[str]) -> Content:
-    return excerpt(text, _marks(pick, types), 0, _LONGEST_LINE)
+def one_line(text: str, pick: Selection, types: Sequence[str], rare: Sequence[str]) -> Content:
+    """For a list, where only the rare types and MWOM are worth their tags."""
+    kept = {_MWOM[1], *(f" {label}" for label in rare)}
+    marks = (mark if mark.tag in kept else mark._replace(tag="") for mark in _marks(pick, types))
+    return excerpt(text, marks, 0, _LONGEST_LINE)
 
 
 def with_doubt(sentence: Sentence, pick: Selection, types: Sequence[str], width: int) -> Content:

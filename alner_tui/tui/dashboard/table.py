@@ -101,12 +101,18 @@ class Table(ScrollView, Generic[Key], can_focus=True):
         if self.has_cursor:  # Two lines, as the heading covers the first in view.
             self.scroll_to_region(Region(0, self.cursor, 1, 2), animate=False, immediate=True)
 
+    def heading(self, column: Column) -> Cell:
+        return muted(column.title)
+
+    def gap(self, width: int) -> int:
+        return 2 if width > sum(column.width + 2 for column in self.columns) else 1
+
     def widths(self, width: int) -> dict[int, int]:
         """Of the columns that are shown, by their places."""
-        shown = dict(enumerate(self.columns))
+        shown, gap = dict(enumerate(self.columns)), self.gap(width)
 
         def spare() -> int:
-            return width - sum(column.width + 1 for column in shown.values()) - 1
+            return width - sum(column.width + gap for column in shown.values()) - 1
 
         for place, column in reversed(list(shown.items())):
             if column.optional and spare() < 0:
@@ -120,7 +126,7 @@ class Table(ScrollView, Generic[Key], can_focus=True):
         if not self.keys:
             line = muted(f" {self.empty}") if y == 1 else line
         elif y == 0:
-            line = self._line([muted(column.title) for column in self.columns], width, False)
+            line = self._line([self.heading(column) for column in self.columns], width, False)
         elif row < len(self.keys):
             is_current = self.has_cursor and row == self.cursor
             line = self._line(self.cells(self.keys[row]), width, is_current)
@@ -136,8 +142,8 @@ class Table(ScrollView, Generic[Key], can_focus=True):
                 break
             text = cell(own) if callable(cell) else plain(cell) if isinstance(cell, str) else cell
             text = text.truncate(own, ellipsis=True)
-            gap = " " * (own - text.cell_length)
-            parts += [text, gap, " "] if self.columns[place].left else [gap, text, " "]
+            rest, gap = " " * (own - text.cell_length), " " * self.gap(width)
+            parts += [text, rest, gap] if self.columns[place].left else [rest, text, gap]
         line = Content.assemble(*parts).truncate(width, pad=True)
         if is_current:
             return line.stylize_before("on $cursor" if self.has_focus else "on $surface")
