@@ -17,11 +17,10 @@ from alner_tui.reports.comparison import rates
 from alner_tui.runner.feature_sets import score_feature_set
 
 STRATEGIES = ("random", "lc", "idiv", "idd", "dki")
-BATCH = 0.95  # Per cent of the pool: the paper's are under 1.
 
 
-def study(source, work, groups):
-    schedule = {"initial": f"{BATCH}%", "batch": f"{BATCH}%", "rounds": ceil(100 / BATCH)}
+def study(source, work, groups, batch):
+    schedule = {"initial": f"{batch}%", "batch": f"{batch}%", "rounds": ceil(100 / batch)}
     settings = {"learner": "features", "features.groups": groups, "target": "pool"}
     return Study(source, work, **schedule, **settings)
 
@@ -65,10 +64,14 @@ def main():
     arguments.add_argument("--features", default="ABC,ABCDGH,ABCDGHJKM", help="baseline first")
     arguments.add_argument("--seeds", type=numbers, default=[0])
     arguments.add_argument("--fixed", type=float, default=0.62, help="one target for every set")
+    arguments.add_argument("--batch", type=float, default=0.95, help="per cent; the paper's is < 1")
     options = arguments.parse_args()
     for source in (corpus(name, options.corpora) for name in options.corpus):
         work = options.work / "paper2"
-        studies = {groups: study(source, work, groups) for groups in options.features.split(",")}
+        studies = {
+            groups: study(source, work, groups, options.batch)
+            for groups in options.features.split(",")
+        }
         for own in () if options.tables_only else studies.values():
             supervised(own, True)
             own.play(STRATEGIES[::-1], options.seeds)

@@ -1,9 +1,10 @@
 """Training with CRFsuite."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import pairwise
+from itertools import chain, pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -19,6 +20,7 @@ from alner_tui.learners.features.model import FeatureModel
 from alner_tui.learners.features.unsupervised import file_fingerprint, project_vectors
 from alner_tui.text import Example, bio
 
+_WEIGHT = re.compile(r"\) (\d+) --> (\d+): (\S+)")
 _UNSEEN = -8.0  # For a tag that no training word had, such as the I of a one-word type.
 
 
@@ -63,8 +65,8 @@ class FeatureLearner:
             start, transitions = start + floor[view], transitions + (steps + floor)[view][:, view]
         used = weights.any(axis=1)
         bias = self.settings.entity_bias * (np.arange(len(names)) > 0)
-        chain = Chain(start + bias, transitions + bias, np.zeros(len(names)))
-        return FeatureModel(types, self.extractor, attributes[used], weights[used], chain)
+        scores = Chain(start + bias, transitions + bias, np.zeros(len(names)))
+        return FeatureModel(types, self.extractor, attributes[used], weights[used], scores)
 
 
 def _offered_together(
@@ -123,14 +125,18 @@ class _Trainer(pycrfsuite.Trainer):  # type: ignore[misc]
     def solve(self, attribute_count: int, tag_count: int) -> tuple[Floats, Floats, Floats]:
         """Weights of attributes by tags and of transitions, and what to add for entering a tag."""
         with TemporaryDirectory() as folder:
-            path = Path(folder) / "model"
-            self.train(str(path))
+            model, dump = Path(folder) / "model", Path(folder) / "dump"
+            self.train(str(model))
             tagger = pycrfsuite.Tagger()
-            with tagger.open(str(path)):
-                found = tagger.info()
-        states, steps = np.zeros((attribute_count, tag_count)), np.zeros((tag_count, tag_count))
-        for table, weights in ((states, found.state_features), (steps, found.transitions)):
-            for (row, tag), weight in weights.items():
-                table[int(row), int(tag)] = weight
-        floor = np.array([0 if str(tag) in found.labels else _UNSEEN for tag in range(tag_count)])
+            with tagger.open(str(model)):
+                tagger.dump(str(dump))  # `info` parses the same dump, several times slower.
+                seen = tagger.labels()
+            sections = dump.read_text().partition("STATE_FEATURES")[::2]
+        steps, states = np.zeros((tag_count, tag_count)), np.zeros((attribute_count, tag_count))
+        for table, section in zip((steps, states), sections, strict=True):
+            found = np.fromstring(" ".join(chain(*_WEIGHT.findall(section))), sep=" ").reshape(
+                -1, 3
+            )
+            table[tuple(found[:, :2].astype(int).T)] = found[:, 2]
+        floor = np.array([0 if str(tag) in seen else _UNSEEN for tag in range(tag_count)])
         return states, steps, floor
