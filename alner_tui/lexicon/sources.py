@@ -31,7 +31,7 @@ _TERM_COLUMNS = (
 )
 _SYNONYM_COLUMNS = ("synonym", "synonyms", "alias", "aliases")
 _TYPE_COLUMNS = ("label", "entity type", "type", "category")
-_UNITS = "mg mcg kg ml cc dl cm mm hr min day tab cap pt".split()
+_UNITS = "mg mcg kg ml cc dl cm mm hr min day tab cap pt n/a null".split()
 _TAKES = {"columns": ("table",), "subtrees": ("obo",), "semantic_types": ("umls", "snomed")}
 
 Entry = tuple[str, str]  # A term, and the type that its file gives it, if any.
@@ -73,7 +73,7 @@ def read_terms(
     for term, own in entries:
         if len(term := " ".join(term.split())) > LONGEST_TERM:
             source.notes[f"terms of over {LONGEST_TERM} characters left out"] += 1
-        elif term:
+        elif any(map(str.isalnum, term)):  # Not a rule of dashes, or an empty cell.
             by_own_type[own].add(term)
     found: dict[str, set[str]] = defaultdict(set)
     for own, terms in by_own_type.items():
