@@ -51,10 +51,10 @@ def score_header(types):
     return [*types, "Micro", "Macro", "Rare", "Strict micro"]
 
 
-def tested(difference, spec="+.3f"):
+def tested(difference, spec=".3f"):
     if difference is None:
         return phrases.NOTHING
-    return f"{difference.mean:z{spec}} ({phrases.p_value(difference.p_value)})"
+    return f"{difference.mean:+z{spec}} ({phrases.p_value(difference.p_value)})"
 
 
 def table_1(title, results):
@@ -98,7 +98,7 @@ def tables_4_and_5(title, project, results):
                 name,
                 " / ".join(f"{batch.rare_spans:.0f}" for batch in picked),
                 *(f"{sum(batch.rare[label] for batch in picked):.0f}" for label in rare),
-                tested(more if seeds else None, "+.0f"),
+                tested(more if seeds else None, ".0f"),
                 *(
                     f"{sum(getattr(batch, column) for batch in picked):,.0f}"
                     for column in ("sentences", "spans", "entity_tokens", "tokens")

@@ -1,0 +1,41 @@
+"""`alner compare-features`."""
+
+from typing import Annotated
+
+import typer
+
+from alner_tui.cli.options import HERE, ProjectFolder
+
+
+def compare_features(
+    sets: Annotated[
+        str, typer.Argument(metavar="LETTERS,LETTERS...", help="Feature sets, the baseline first.")
+    ] = "ABC,ABCDGH,ABCDGHJKM",
+    project: ProjectFolder = HERE,
+) -> None:
+    """Compare the features learner's groups on every label, with the 5x2 cross-validated t-test."""
+    from statistics import fmean
+
+    from alner_tui.evaluation.cross_validation import five_by_two
+    from alner_tui.reports.phrases import NOTHING, p_value
+    from alner_tui.runner.feature_sets import score_feature_set
+    from alner_tui.store import Project
+
+    opened, baseline = Project(project), None
+    for settings in [opened.settings({"features.groups": text}) for text in sets.split(",")]:
+        groups = settings.features.groups
+        typer.echo(f"Training {groups} on ten folds and on the whole pool...", err=True)
+        test, folds = score_feature_set(opened, settings)
+        cells = [f"{value:.3f}" for value in test[:3]] if test else [NOTHING] * 3
+        cells.append(f"{fmean(folds):.3f}")
+        if baseline is None:
+            baseline = folds
+            _print_row("Strict", ["Test P", "Test R", "Test F1", "5x2 F1", "t", "p"])
+        else:
+            t, p = five_by_two(folds, baseline)
+            cells += [f"{t:.2f}", p_value(p)]
+        _print_row(groups, cells)
+
+
+def _print_row(name: str, cells: list[str]) -> None:
+    print(f"{name:<11}" + "".join(f"{cell:>9}" for cell in cells), flush=True)
