@@ -93,7 +93,8 @@ def _mentions(document: Element, text: str, notes: Notes, where: str) -> Iterato
 
 def _laid_out(parts: list[tuple[int, str]], where: str) -> tuple[str, list[int]]:
     """The text, with spaces up to each part's offset, and where each part came to start."""
-    texts, starts, length = [], [], 0
+    texts: list[str] = []
+    starts, length = [], 0
     for offset, text in parts:
         start = offset if offset >= length else length + 1
         if start > LONGEST_DOCUMENT:

@@ -24,7 +24,7 @@ def checked(document: Document, notes: Notes) -> Document:
     for stretch in document.labelled:
         if not 0 <= stretch.start <= stretch.end <= len(document.text):
             raise _outside("labelled stretch", stretch.start, stretch.end, document)
-    spans = tuple(sorted(set(document.spans)))
+    spans = tuple(sorted({_bare(span) for span in document.spans}))
     covered = sum(span.end - span.start for span in spans)
     if len(spans) > MOST_SPANS or covered > MOST_COVER * max(len(document.text), 1_000):
         problem = f"Spans are limited to {MOST_SPANS:,}, covering the text {MOST_COVER} times."
@@ -33,6 +33,10 @@ def checked(document: Document, notes: Notes) -> Document:
         return document
     notes["repeated spans kept once"] += len(document.spans) - len(spans)
     return replace(document, spans=spans)
+
+
+def _bare(span: Span) -> Span:
+    return span if span.label == span.label.strip() else replace(span, label=span.label.strip())
 
 
 def _check_text(document: Document) -> None:

@@ -21,7 +21,7 @@ from alner_tui.text import Document
 
 _DOCSTART = "-DOCSTART-"
 _COMMENT = re.compile(r"#+ *[\w. ]+ ?[=:] ")
-_HEADER = re.compile(r"(?:tokens?|words?|text)\s.*(?:tags?|labels?|ner)", re.IGNORECASE)
+TITLE_LINES = 5  # A title or a header may come before the first token.
 
 
 @dataclass
@@ -70,7 +70,9 @@ def _sentences(source: Source) -> Iterator[_Sentence]:
             sentence = sentence or _Sentence(at_line(source.path, number), document, facts)
             sentence.words.append(columns[0])
             sentence.tags.append(columns[-1])
-        elif sentence or not (bare[0] == "#" or (not types and _HEADER.fullmatch(bare))):
+        elif not types and number <= TITLE_LINES and bare[0] != "#":
+            source.notes["lines above the first tagged token skipped"] += 1
+        elif sentence or bare[0] != "#":
             shape = "a token, then a tag such as O or B-Drug"
             raise malformed("CoNLL", shape, at_line(source.path, number))
     if sentence:

@@ -2,13 +2,15 @@
 
 import os
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cache
+from itertools import takewhile
 from pathlib import Path
 
 from alner_tui.errors import AlnerError
-from alner_tui.formats import share
+from alner_tui.formats import conll, share, warehouse
 from alner_tui.formats.base import Notes, ReadOptions, Source
 from alner_tui.formats.files import open_text, suffix_of, unpacked_name
 from alner_tui.formats.tables import TABLES
@@ -33,7 +35,7 @@ _BY_OPENING = {
     "pubtator": re.compile(r"\s*[^\s|]+\|t\|"),
     "share": re.compile(r"\s*[^\s|]+\|\|\w+\|\|[^|\n]*\|\|\d+\|\|\d+"),
 }
-_TAGGED = re.compile(r"\S+(?:[ \t]+\S+){0,9}?[ \t]+(?:[OBI]|[BIESLU]-\S+)|-DOCSTART-.*")
+_TAGGED = re.compile(r"\S+(?:[ \t]+\S+){0,9}?[ \t]+(?:[OBI]|[BIESLU]-\S+)")
 
 
 def recognise(path: Path, encoding: str | None) -> str | None:
@@ -54,12 +56,27 @@ def recognise(path: Path, encoding: str | None) -> str | None:
         if pattern.match(opening):
             return name
     lines = opening.splitlines()[: -1 if len(opening) == 4_000 else None]
-    tagged = [_TAGGED.fullmatch(x.strip()) for x in lines if x.strip() and not x.startswith("# ")]
-    # A short note may end its one line with `blood group O`.
-    return "conll" if len(tagged) > 1 and sum(map(bool, tagged)) > 0.9 * len(tagged) else named
+    if suffix_of(path) != ".tsv" and any(map(warehouse.is_header, lines[:5])):
+        return "table"  # Excel's "Unicode text" is one.
+    return "conll" if _is_tagged(lines) else named
 
 
-def _walk(folder: Path) -> Iterator[Path]:
+def _is_tagged(lines: list[str]) -> bool:
+    """A note may end a line in `blood group O` or `U-500`, but not each line, in equal columns."""
+    rows = [line.strip() for line in lines if line.strip() and not line.startswith("# ")]
+    if any(row.startswith("-DOCSTART-") for row in rows):
+        return True
+    title = takewhile(lambda row: not _TAGGED.fullmatch(row), rows[: conll.TITLE_LINES])
+    rows = rows[len(list(title)) :]
+    tagged = [row.split() for row in rows if _TAGGED.fullmatch(row)]
+    is_sure = len(tagged) > 4 or (
+        len(tagged) > 1 and any(row[-1][:2] in ("B-", "I-") for row in tagged)
+    )
+    widths = Counter(map(len, tagged))
+    return is_sure and max(widths.values()) > 0.8 * len(rows)
+
+
+def _walk(folder: Path, notes: Notes) -> Iterator[Path]:
     def fail(error: OSError) -> None:
         raise error
 
@@ -68,6 +85,7 @@ def _walk(folder: Path) -> Iterator[Path]:
             folders.clear()  # A project's own files are not notes.
             continue
         folders[:] = sorted(name for name in folders if not name.startswith((".", "__MACOSX")))
+        notes["links to folders not followed"] += sum(Path(parent, x).is_symlink() for x in folders)
         yield from (
             Path(parent, name) for name in sorted(files) if not name.startswith((".", "~$"))
         )
@@ -79,8 +97,8 @@ def _formats(paths: Iterable[Path], options: ReadOptions, notes: Notes) -> dict[
         if not given.exists():
             raise AlnerError("There is no such file or folder.", "Check the path.", given)
         in_folder = given.is_dir()
-        for path in _walk(given) if in_folder else [given]:
-            if in_folder and suffix_of(path) not in _BY_SUFFIX:
+        for path in _walk(given, notes) if in_folder else [given]:
+            if in_folder and not _may_be_notes(path, options):
                 notes[f"{suffix_of(path) or 'suffixless'} files skipped"] += (
                     path.suffix != ".conf"  # brat's settings.
                 )
@@ -94,6 +112,15 @@ def _formats(paths: Iterable[Path], options: ReadOptions, notes: Notes) -> dict[
     return dict(found.values())
 
 
+def _may_be_notes(path: Path, options: ReadOptions) -> bool:
+    """In a folder, an unusual suffix (`eng.train`, or none) needs --format."""
+    if suffix_of(path) in _BY_SUFFIX or options.format is None:
+        return suffix_of(path) in _BY_SUFFIX
+    if options.format == "text":
+        return not suffix_of(path)
+    return recognise(path, options.encoding) == options.format
+
+
 def _format(path: Path, options: ReadOptions, in_folder: bool) -> str | None:
     asked, suffix = options.format, suffix_of(path)
     if asked is None:
@@ -103,7 +130,7 @@ def _format(path: Path, options: ReadOptions, in_folder: bool) -> str | None:
         return seen if seen in (asked, "text") else None if in_folder else asked
     named = _BY_SUFFIX.get(suffix)
     is_json = named == JSON and asked not in _BY_SUFFIX.values()
-    fits = named == asked or is_json or (suffix in (".txt", ".tsv") and asked != "text")
+    fits = named in (asked, None) or is_json or (suffix in (".txt", ".tsv") and asked != "text")
     return asked if fits or not in_folder else None
 
 

@@ -3,6 +3,7 @@
 from pydantic import BaseModel
 
 from alner_tui.formats.base import Source
+from alner_tui.formats.offsets import CODE_POINTS, Mention, locate
 from alner_tui.formats.records import Id, Offset, Record, identity, shaped
 from alner_tui.text import Document, Span, Stretch
 
@@ -12,6 +13,7 @@ class _Span(BaseModel):
     end: Offset
     label: str
     fragments: list[tuple[Offset, Offset]] | None = None
+    text: str | None = None
 
     def as_span(self) -> Span:
         fragments = tuple(sorted(self.fragments or ()))
@@ -40,6 +42,12 @@ def from_record(record: Record, where: str, source: Source) -> list[Document]:
     else:
         labelled = () if row.spans is None else (Stretch(0, len(row.text)),)
     spans = tuple(span.as_span() for span in row.spans or ())
+    if quoted := [span for span in row.spans or () if span.text and not span.fragments]:
+        mentions = [Mention([(s.start, s.end)], s.label, s.text, where) for s in quoted]
+        if len(quoted) < len(spans) or row.labelled:  # The other offsets could not be converted.
+            locate(row.text, mentions, source.notes, [CODE_POINTS])
+        else:
+            spans = tuple(locate(row.text, mentions, source.notes))
     return [Document(row.id, row.text, spans, labelled, row.doc or None, where)]
 
 

@@ -77,10 +77,12 @@ def mended(text: str, mention: Mention, notes: Notes, moves: Iterable[Offsets]) 
     return mention
 
 
-def locate(text: str, mentions: Sequence[Mention], notes: Notes) -> list[Span]:
+def locate(
+    text: str, mentions: Sequence[Mention], notes: Notes, counts: Sequence[Count] = _COUNTS
+) -> list[Span]:
     """The spans in code points, by the first count under which every quote matches."""
     furthest = 0
-    for count in _COUNTS:
+    for count in counts:
         convert, spans = count.to_code_points(text), []
         for mention in mentions:
             pieces = [(convert(start), convert(end)) for start, end in mention.pieces]

@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import os
 import secrets
 import shutil
 from collections.abc import Iterator
@@ -38,6 +39,8 @@ def atomic_file(path: Path, encoding: str = "utf-8") -> Iterator[TextIO]:
             packed = raw if path == unpacked_name(path) else gzip.GzipFile("", "wb", 6, raw, 0)
             with io.TextIOWrapper(packed, encoding, newline="") as file:
                 yield file
+        with draft.open("rb+") as written:
+            os.fsync(written.fileno())  # Or a power cut could leave an empty file in its place.
         draft.replace(path.resolve())
     finally:
         draft.unlink(missing_ok=True)

@@ -42,7 +42,7 @@ class _Argument(BaseModel):
 
 def from_record(record: Record, where: str, source: Source) -> list[Document]:
     row = shaped(_Row, record, where)
-    mentions = []
+    mentions: list[Mention] = []
     for event in (event for annotation in row.annotations for event in annotation.events):
         types = _TYPES | ({"Effect": "ADE"} if event.get("event_type") == "Adverse_event" else {})
         for role, node in _arguments(event):

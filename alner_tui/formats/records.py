@@ -2,14 +2,13 @@
 
 import json
 from collections.abc import Iterator
-from itertools import chain
 from typing import Annotated, Any, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ValidationError
 
 from alner_tui.errors import AlnerError, at_line
 from alner_tui.formats.base import Source
-from alner_tui.formats.files import filled_lines, read_text
+from alner_tui.formats.files import filled_lines, open_text, read_text
 from alner_tui.text import Document
 
 Record = dict[str, Any]
@@ -39,16 +38,14 @@ def read_records(source: Source) -> Iterator[tuple[str, Record]]:
 
 
 def _values(source: Source) -> Iterator[tuple[str, Any]]:
-    lines = filled_lines(source.path, source.options.encoding)
-    if (first := next(lines, None)) is None:
-        return
-    opening = first[1].strip()
-    if opening.startswith("[") or opening.endswith(("{", "[", ",")):
+    with open_text(source.path, source.options.encoding) as file:
+        first = file.read(10_000).strip().partition("\n")[0].partition("\r")[0].rstrip()
+    if first.startswith("[") or (len(first) < 1_000 and first.endswith(("{", "[", ","))):
         whole = _parse(read_text(source.path, source.options.encoding), source)
         for number, value in enumerate(whole if isinstance(whole, list) else [whole], 1):
             yield f"{source.path}, record {number}", value
     else:
-        for where, line in chain([first], lines):
+        for where, line in filled_lines(source.path, source.options.encoding):
             yield where, _parse(line, source, where)
 
 

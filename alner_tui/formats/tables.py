@@ -5,7 +5,7 @@ import re
 import zipfile
 from collections.abc import Collection, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 from pathlib import Path
 
@@ -57,15 +57,14 @@ def read_table(
     if not found:
         next(_filled(views[0][0]), None)  # Raises what kept it from being read.
         raise AlnerError("This table is empty.", "Check that it is the right file.", path)
-    ((is_named, _), (_, header)), best = max(found, key=lambda pair: pair[0][0])
-    if suffix_of(path) not in WORKBOOKS:
-        found = [pair for pair in found if pair[1] is best]
+    ((is_named, _), (first, header)), best = max(found, key=lambda pair: pair[0][0])
     # An export that fills a sheet goes on in the next, under the same header.
-    parts = [(view, number) for (_, (number, cells)), view in found if cells == header]
+    parts = [(view, row[0]) for (_, row), view in found if row[1] == header]
+    other_sheets = len(found) - len(parts)
+    if isinstance(best, _Separated):
+        parts, other_sheets = [(replace(best, is_spaced=_is_spaced(best, header)), first)], 0
     below = (row for view, number in parts for row in _filled(view) if row[0] > number)
-    return Table(
-        path, header, _evened(path, below, header, ragged), is_named, len(found) - len(parts)
-    )
+    return Table(path, header, _evened(path, below, header, ragged), is_named, other_sheets)
 
 
 def _find_header(top: list[Row], keys: set[str]) -> tuple[tuple[bool, int], Row]:
@@ -76,6 +75,12 @@ def _find_header(top: list[Row], keys: set[str]) -> tuple[tuple[bool, int], Row]
     # A title such as `Notes` stands alone in its row.
     header = next((row for row in named if width(row) > 1), None) or max(named or top, key=width)
     return (bool(named), width(header)), header
+
+
+def _is_spaced(view: "_Separated", header: list[str]) -> bool:
+    """Whether a space follows each separator, as in a table that was typed."""
+    rows = [cells for _, cells in _top(view) if len(cells) >= len(header) > 1]
+    return bool(rows) and all(cells[1][:1] == " " != cells[0][:1] for cells in rows)
 
 
 def _evened(path: Path, rows: Iterator[Row], header: list[str], ragged: bool) -> Iterator[Row]:
@@ -100,11 +105,15 @@ class _Separated:
     path: Path
     encoding: str | None
     separator: str
+    is_spaced: bool = False
 
     def __iter__(self) -> Iterator[Row]:
         csv.field_size_limit(LONGEST_LINE)
         lines = (line for _, line in read_lines(self.path, self.encoding))
-        reader, number = csv.reader(lines, delimiter=self.separator, strict=True), 1
+        reader = csv.reader(
+            lines, delimiter=self.separator, skipinitialspace=self.is_spaced, strict=True
+        )
+        number = 1
         try:
             for cells in reader:
                 yield number, cells

@@ -30,7 +30,8 @@ def spans_of(tokens: Iterable[Offsets], tags: Iterable[str]) -> list[Span]:
 def joined(words: Sequence[str], gaps: Sequence[str] = ()) -> tuple[str, list[Offsets]]:
     """A text and its tokens. `gaps` go before each word and after the last; by default, spaces."""
     gaps = gaps or ["", *" " * (len(words) - 1), ""]
-    parts, tokens, end = [], [], 0
+    parts: list[str] = []
+    tokens, end = [], 0
     for gap, word in zip(gaps, words, strict=False):
         start, end = end + len(gap), end + len(gap) + len(word)
         parts += gap, word
@@ -40,7 +41,7 @@ def joined(words: Sequence[str], gaps: Sequence[str] = ()) -> tuple[str, list[Of
 
 def continuous(document: Document, notes: Notes) -> list[Span]:
     """Each fragment becomes a span, except that those parted only by white space become one."""
-    spans = set()
+    spans: set[Span] = set()
     for span in document.spans:
         if span.fragments:
             notes["discontinuous spans written as their parts"] += 1

@@ -1,5 +1,6 @@
 """Notes in a table: one a row, or each cut over numbered rows."""
 
+import re
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
@@ -8,7 +9,7 @@ from typing import NamedTuple
 
 from alner_tui.errors import AlnerError, at_line, unknown
 from alner_tui.formats.base import Source
-from alner_tui.formats.tables import Table, read_table
+from alner_tui.formats.tables import Table, column_key, read_table
 from alner_tui.text import Document
 
 # The usual names of each column, the likeliest first.
@@ -21,6 +22,7 @@ _NAMES = {
     "line": "line line_number line_num line_no line_nbr line_id note_line seq seq_no seq_num"
     " sequence part chunk",
 }
+_NULLS = ("NULL", "\\N")
 JOINS = {"nothing": "", "space": " ", "newline": "\n"}
 
 
@@ -30,6 +32,13 @@ class _Part(NamedTuple):
     line: int
     row: int
     text: str
+
+
+def is_header(line: str) -> bool:
+    """Whether a line of a `.txt` file names the columns of a table of notes."""
+    keys = set(map(column_key, re.split("[,;|\t]", line)))
+    text, *others = ({*map(column_key, _NAMES[role].split())} for role in ("text", "id", "patient"))
+    return bool(keys & text) and any(keys & names for names in others)
 
 
 def read(source: Source) -> Iterator[Document]:
@@ -49,7 +58,7 @@ def read(source: Source) -> Iterator[Document]:
     note = f"rows read, with {', '.join(used)}{lack}"
     parts = _parts(table, list(columns.values()), source, note)
     for part in parts if columns["line"] is None else _joined(parts, source):
-        if part.text.strip():
+        if part.text.strip() not in ("", *_NULLS):
             where = at_line(source.path, part.row)
             yield Document(part.name, part.text, group=part.patient or None, source=where)
         else:
@@ -61,13 +70,13 @@ def _column(table: Table, role: str, asked: str | None) -> int | None:
     if found is not None or not (asked or role == "text"):
         return found
     # The row is listed only if it is surely a header, and not someone's note.
-    is_header = table.is_named or table.column(*" ".join(_NAMES.values()).split()) is not None
+    has_header = table.is_named or table.column(*" ".join(_NAMES.values()).split()) is not None
     names = [
-        cell for cell in table.header if is_header and 0 < len(cell) < 60 and cell.isprintable()
+        cell for cell in table.header if has_header and 0 < len(cell) < 60 and cell.isprintable()
     ]
     if asked and names:
         raise unknown("column", asked, names, table.path)
-    choices = f": {', '.join(names)}" if names else "; the table needs a header row"
+    choices = f": {', '.join(names)}" if names else "; a table needs a header row (or see --format)"
     problem = f"No column is named '{asked}'." if asked else "No column has a usual name for text."
     raise AlnerError(problem, f"Name it with --text-column{choices}.", table.path)
 
@@ -77,7 +86,7 @@ def _parts(
 ) -> Iterator[_Part]:
     for row, cells in table.rows:
         text, name, patient, line = ("" if n is None else cells[n] for n in columns)
-        line = line.strip().removesuffix(".0") or "0"
+        line = _as_id(line) or "0"
         if not line.isdecimal() or len(line) > 12:
             problem = "The cell that numbers this row within its note is not a whole number."
             raise AlnerError(
@@ -87,7 +96,13 @@ def _parts(
             problem = "This row has no note id, so it cannot be joined to its note."
             raise AlnerError(problem, "Fill it in.", at_line(source.path, row))
         source.notes[note] += 1
-        yield _Part(name.strip(), patient.strip(), int(line), row, text)
+        yield _Part(_as_id(name), _as_id(patient), int(line), row, text)
+
+
+def _as_id(cell: str) -> str:
+    """pandas writes 77 as 77.0 in a column with a gap, and databases spell a gap out."""
+    bare = cell.strip()
+    return "" if bare in _NULLS else bare[:-2] if re.fullmatch(r"\d+\.0", bare) else bare
 
 
 def _joined(parts: Iterable[_Part], source: Source) -> Iterator[_Part]:

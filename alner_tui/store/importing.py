@@ -14,13 +14,13 @@ from alner_tui.formats.checks import checked
 from alner_tui.store.database import transaction
 from alner_tui.store.imported_labels import labels_by_sentence
 from alner_tui.store.labels import IMPORT, Label, Verdict, append_label, histories, resolve
+from alner_tui.store.pending import BATCH, discard_pending
 from alner_tui.store.project import Project
 from alner_tui.store.types import TypeTable, add_type
 from alner_tui.text import Document, Sentence
 from alner_tui.text.sentences import SentenceMode, split_sentences
 from alner_tui.text.tokens import count_cost_tokens
 
-_BATCH = 3_000  # Rows in one transaction, which a labeller may have to wait for.
 _CACHE = 100_000  # KiB, enough for the indexes of a million sentences.
 
 _SentenceRow = tuple[int, int, int, str, str]  # start, tokens, question, section, text
@@ -42,7 +42,7 @@ def import_documents(
     mode: SentenceMode = SentenceMode.AUTO,
 ) -> Imported:
     with project.lock("import"), _workspace(project.db):
-        _discard_pending(project.db)
+        discard_pending(project.db)
         try:
             job = _Import(project, split)
             for batch in _batches(documents, mode, job.counts.notes):
@@ -56,7 +56,7 @@ def import_documents(
             return job.counts
         except BaseException:
             with suppress(sqlite3.Error):  # The rows stay hidden, and the next import clears them.
-                _discard_pending(project.db)
+                discard_pending(project.db)
             raise
 
 
@@ -71,28 +71,6 @@ def _workspace(db: sqlite3.Connection) -> Iterator[None]:
     finally:
         db.execute("DROP TABLE seen")
         db.execute(f"PRAGMA cache_size = {usual}")
-
-
-def _discard_pending(db: sqlite3.Connection) -> None:
-    """Remove what a failed or killed import left, newest first and in short steps."""
-    if not db.execute("SELECT 1 FROM pending").fetchall():
-        return
-    conditions = {
-        "labels": "import IN pending",
-        "sentences": "(SELECT import FROM documents WHERE id = document) IN pending",
-        "documents": "import IN pending",
-    }
-    for table, condition in conditions.items():
-        newest = f"SELECT id FROM {table} WHERE {condition} ORDER BY id DESC LIMIT {_BATCH}"
-        while True:
-            began = time.monotonic()
-            if db.execute(f"DELETE FROM {table} WHERE id IN ({newest})").rowcount < _BATCH:
-                break
-            time.sleep((time.monotonic() - began) / 2)  # SQLite keeps no queue of writers.
-    with transaction(db):
-        db.execute("DELETE FROM types WHERE import IN pending")
-        db.execute("UPDATE types SET since = min(since, (SELECT coalesce(max(id), 0) FROM labels))")
-        db.execute("DELETE FROM imports WHERE NOT done")
 
 
 def _hash(text: str) -> int:
@@ -123,7 +101,7 @@ def _batches(
         notes["documents without any text"] += not rows
         batch.append((document, rows))
         size += 1 + len(rows) + len(document.text) // 1_000
-        if size >= _BATCH:
+        if size >= BATCH:
             yield batch
             batch, size = [], 0
     yield batch
@@ -139,7 +117,7 @@ class _Import:
         self.counts = Imported()
 
     def add(self, document: Document, rows: list[_SentenceRow]) -> None:
-        self._admit_types(document)
+        document = self._with_known_types(document)
         query = "SELECT id, text, split, grp FROM documents WHERE name = ?"
         if (known := self.db.execute(query, (document.id,)).fetchone()) is None:
             labels = list(
@@ -177,18 +155,36 @@ class _Import:
             )
         return False
 
-    def _admit_types(self, document: Document) -> None:
+    def _with_known_types(self, document: Document) -> Document:
         offered = (name for stretch in document.labelled for name in sorted(stretch.types or ()))
-        for name in (*(span.label for span in document.spans), *offered):
-            if name in self.types:
-                continue
-            if self.types_are_declared:
-                raise AlnerError(
-                    f"The type '{name}' is not among the project's: {', '.join(self.types.names)}.",
-                    "Add it with `alner types add`, or use --map or --drop.",
-                )
-            add_type(self.db, name, self.id)
-            self.types = TypeTable(self.db, self.id)
+        names = (*(span.label for span in document.spans), *offered)
+        spellings = {name: self._admit(name) for name in names if name not in self.types}
+        if all(name == known for name, known in spellings.items()):
+            return document
+
+        def known(name: str) -> str:
+            return spellings.get(name, name)
+
+        spans = {replace(span, label=known(span.label)) for span in document.spans}
+        read = (
+            replace(s, types=s.types and frozenset(map(known, s.types))) for s in document.labelled
+        )
+        return replace(document, spans=tuple(sorted(spans)), labelled=tuple(read))
+
+    def _admit(self, name: str) -> str:
+        """A type that differs from one of the project's only in letter case is that type."""
+        for known in self.types.names:
+            if known.casefold() == name.casefold():
+                self.counts.notes[f"labels of the type {name} taken as {known}"] += 1
+                return known
+        if self.types_are_declared:
+            raise AlnerError(
+                f"The type '{name}' is not among the project's: {', '.join(self.types.names)}.",
+                "Add it with `alner types add`, or use --map or --drop.",
+            )
+        add_type(self.db, name, self.id)
+        self.types = TypeTable(self.db, self.id)
+        return name
 
     def _insert(self, document: Document, rows: list[_SentenceRow]) -> list[Sentence]:
         group = document.group or document.id
@@ -235,7 +231,7 @@ class _Import:
             rows = history.get(label.sentence, [])
             imported = (row for row in rows if row.origin == IMPORT)
             now = resolve(rows, self.types.names)
-            if not any(self._says(old, label) for old in (now, *imported)):
+            if not (self._says(now, label) or any(self._says(old, label) for old in imported)):
                 labels.append(label)
                 note = "sentences relabelled: this replaces an import, and disputes a person"
                 self.counts.notes[note] += now.types is None or bool(

@@ -37,6 +37,10 @@ BAD = {
     "surrogate": (bad(text=SECRET + "\ud83d"), "surrogate"),
     "nul": (bad(text=SECRET + "\0"), "NUL"),
     "escape in id": (bad(name="\x1b[2J"), "id or the group"),
+    "misquoted": (
+        {"a.jsonl": lines({"text": SECRET, "spans": [{**TASK, "label": "A"}]})},
+        "line 1: The offsets 0-3",
+    ),
     "no text": ({"a.jsonl": lines({"id": 1, "note": SECRET})}, "'text'"),
     "id in the project": (bad(name="old"), "'old' is already in use, with other text"),
     "id in the file": (bad(name="new"), "'new' is already in use, with other text"),
@@ -83,7 +87,7 @@ def contents(project):
 
 @pytest.mark.parametrize("case", BAD)
 def test_bad_input_gets_a_message_and_changes_nothing(project, tmp_path, monkeypatch, case):
-    monkeypatch.setattr(importing, "_BATCH", 1)  # So that earlier rows have been committed.
+    monkeypatch.setattr(importing, "BATCH", 1)  # So that earlier rows have been committed.
     monkeypatch.setattr(files, "_FREE_UNPACKING", 1_000_000)
     saved, message = BAD[case]
     for name, content in saved.items():
@@ -134,6 +138,12 @@ def test_a_declared_project_refuses_other_types_until_they_are_mapped(tmp_path):
     said = run("import", "-p", tmp_path / "p", path, "--map", "Novel=Drug", "--drop", "Typo")
     assert "1 Novel spans mapped to Drug" in said.err
     assert "no span has the type 'Typo'" in said.err
+
+
+def test_a_type_in_other_letters_is_the_same_type(project, tmp_path):
+    path = put(tmp_path / "a.jsonl", lines(row("a", "rash", (0, 4, " ade"))))
+    assert "1 labels of the type ade taken as ADE" in run("import", "-p", project, path).err
+    assert Project(project).types().names == ("ADE",)
 
 
 def test_a_group_in_two_splits_is_warned_of_and_a_document_refused(project, tmp_path):

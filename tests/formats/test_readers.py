@@ -99,6 +99,13 @@ def test_every_tagging_scheme_gives_the_same_spans(tmp_path, tags):
     assert mentions(document) == [("P", "chest pain"), ("P", "cough")]
 
 
+def test_conll_may_have_a_header_or_an_odd_suffix(tmp_path):
+    content = "Gold labels\n\nToken\tTag\nchest\tB-P\npain\tI-P\n"
+    put(tmp_path / "in/eng.train", content)
+    for found in (read(put(tmp_path / "a.tsv", content)), read(tmp_path / "in", format="CoNLL")):
+        assert [mentions(document) for document in found] == [[("P", "chest pain")]]
+
+
 def test_docstart_groups_sentences(tmp_path):
     content = "a O\n\nb O\n\n-DOCSTART- O\n\nc O\n\nd O\n"
     a, b, c, d = read(put(tmp_path / "a.conll", content))
@@ -227,7 +234,7 @@ def test_a_folder_skips_what_is_not_a_note(tmp_path):
         "p/project.db",
         "p/x.txt",
     ):
-        put(tmp_path / name, "Blood group O")
+        put(tmp_path / name, "Blood group O\nHepatitis B\n")
     notes = Counter()
     assert [d.id for d in read(tmp_path, tmp_path / "a.txt", notes=notes)] == ["a", "b"]
     assert +notes == {".pdf files skipped": 1}

@@ -62,6 +62,12 @@ def test_parquet(tmp_path):
     assert notes_in(tmp_path / "a.parquet") == EXPECTED
 
 
+def test_a_table_may_be_typed_or_written_by_pandas_or_saved_as_unicode_text(tmp_path):
+    typed = put(tmp_path / "a.csv", 'id, mrn, text\n1.0, 77.0, "Rash, mild."\n2, NULL, Fine.\n')
+    saved = put(tmp_path / "a.txt", "id\tmrn\ttext\n1\t77\tRash, mild.\n2\t\tFine.\n", "utf-16")
+    assert notes_in(typed) == notes_in(saved) == [("1", "77", "Rash, mild."), ("2", None, "Fine.")]
+
+
 def test_columns_can_be_chosen(tmp_path):
     path = put(tmp_path / "a.csv", "id,Key,Who,Story,text\n1,k,p,Rash.,no\n")
     found = notes_in(path, text_column="story", id_column="KEY", patient_column="who")
