@@ -72,11 +72,13 @@ def winner(experiment: Sequence[Result], match: Match) -> Answer:
     question = "Which leads?"
     label = headline(experiment, match)
     standings = compare(experiment, label, match)
-    rival = next((standing for standing in standings if standing.gain), None)
+    # Round 0 is the same for every strategy, so it decides nothing.
+    moved = {result.run.strategy for result in experiment if len(result.rounds) > 1}
+    rival = next((s for s in standings if s.gain and {s.strategy, BASELINE} <= moved), None)
     if not rival or not rival.gain:
         strategies = {result.run.strategy for result in experiment}
         if strategies > {BASELINE}:
-            return Answer(question, "Too early to say", "it takes a second strategy's scores")
+            return Answer(question, "Too early to say", "it takes two strategies past round 0")
         return Answer(question, "No comparison", f"run {BASELINE} and another strategy together")
     gains, mean = rival.gain.values, rival.gain.mean
     seeds = f"{sum(g * mean > 0 for g in gains)} of {len(gains)} seeds" if gains[1:] else "one seed"

@@ -1,13 +1,13 @@
 """The dashboard's frame: two lines of status, one page at a time, and the keys."""
 
 from contextlib import suppress
+from importlib import import_module
 from sqlite3 import OperationalError
 from typing import ClassVar, cast
 
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Container
-from textual.reactive import var
 from textual.widgets import Footer, Static
 
 from alner_tui.errors import AlnerError, describe
@@ -16,18 +16,11 @@ from alner_tui.runner.demo import is_synthetic
 from alner_tui.store import Project
 from alner_tui.tui.dashboard import bars
 from alner_tui.tui.dashboard.board import Board
-from alner_tui.tui.dashboard.compare import Compare
-from alner_tui.tui.dashboard.dialogs import Help
-from alner_tui.tui.dashboard.errors import Errors
 from alner_tui.tui.dashboard.look import DARK, LIGHT, dotted, muted, styled
-from alner_tui.tui.dashboard.overview import Overview
 from alner_tui.tui.dashboard.page import TALL, WIDE, Page, next_in
-from alner_tui.tui.dashboard.runs import Runs
-from alner_tui.tui.dashboard.selections import Selections
-from alner_tui.tui.dashboard.welcome import Welcome
 from alner_tui.tui.safe import SafeApp, visible
 
-PAGES: tuple[type[Page], ...] = (Overview, Selections, Compare, Errors, Runs)
+PAGES = ("Overview", "Selections", "Compare", "Errors", "Runs")  # Each in a module of its name.
 POLL = 0.2  # Seconds between looks at the store.
 
 
@@ -39,7 +32,8 @@ class Dashboard(SafeApp):
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (WIDE, "-wide")]  # noqa: RUF012
     VERTICAL_BREAKPOINTS = [(0, "-short"), (TALL, "-tall")]  # noqa: RUF012
     BINDINGS: ClassVar[list[BindingType]] = [
-        *(Binding(str(place + 1), f"page({place})", show=False) for place in range(len(PAGES))),
+        # With priority, keys that are typed ahead over a slow link wait for their page.
+        *(Binding(str(n + 1), f"page({n})", show=False, priority=True) for n in range(len(PAGES))),
         Binding("left_square_bracket", "other_run(-1)", show=False),
         Binding("right_square_bracket", "other_run(1)", show=False),
         Binding("full_stop", "follow", show=False),
@@ -52,15 +46,13 @@ class Dashboard(SafeApp):
         Binding("q,ctrl+c", "quit", "quit"),
     ]
 
-    place: var[int] = var(0)
-
     def __init__(self, project: Project, tied_to: str = "") -> None:
         super().__init__()
-        self.board = Board(project, tied_to)
+        self.board, self.place = Board(project, tied_to), 0
         self._note = dotted(
             muted(project.root.name), styled("synthetic data" * is_synthetic(project), "$warning")
         )
-        self._pages: dict[type[Page], Page] = {}
+        self._pages: dict[str, Page] = {}
         self._drawn: object = None
         for theme in (DARK, LIGHT):
             self.register_theme(theme)
@@ -87,20 +79,19 @@ class Dashboard(SafeApp):
                 await self.redraw()
 
     async def redraw(self) -> None:
-        """A page is built when it is first opened, and drawn only when it would change."""
+        """A page is loaded when it is first opened, and drawn only when it would change."""
         board, screen, width = self.board, self.screen_stack[0], self.size.width
         note = self._note if width >= 110 else self._note.split(" · ")[-1]
-        names = [page.__name__ for page in PAGES]
         screen.query_one("#tabs", Static).update(
-            bars.tabs(names, self.place, note, width), layout=False
+            bars.tabs(PAGES, self.place, note, width), layout=False
         )
         screen.query_one("#status", Static).update(bars.status(board, width), layout=False)
-        kind = PAGES[self.place] if board.results else Welcome
+        kind = PAGES[self.place] if board.results else "Welcome"
         if self._drawn == (drawn := (kind, board.signature, self.size)):
             return
         self._drawn = drawn
         if is_new := kind not in self._pages:
-            self._pages[kind] = kind(board)
+            self._pages[kind] = getattr(import_module(f"{__package__}.{kind.lower()}"), kind)(board)
             await screen.query_one("#pages").mount(self._pages[kind])
         page = self._pages[kind]
         was_hidden = is_new or not page.display
@@ -109,6 +100,9 @@ class Dashboard(SafeApp):
         page.draw()
         if was_hidden:
             page.take_focus()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "page" or len(self.screen_stack) == 1
 
     async def action_redraw(self) -> None:
         await self.redraw()
@@ -138,6 +132,8 @@ class Dashboard(SafeApp):
         self.theme = next_in([DARK.name, LIGHT.name], self.theme)
 
     def action_help(self) -> None:
+        from alner_tui.tui.dashboard.dialogs import Help
+
         self.push_screen(Help())
 
     def action_new_run(self) -> None:

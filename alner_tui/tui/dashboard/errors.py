@@ -136,7 +136,7 @@ class Errors(Page):
         self.refresh_bindings()
 
     def take_focus(self) -> None:
-        self.query_one("#examples" if self.has_class("-open") else self.MAIN).focus()
+        self.screen.set_focus(self.query_one("#examples" if self.has_class("-open") else self.MAIN))
 
     def action_next_mistake(self) -> None:
         table = self.query_one("#mistakes", Table)

@@ -1,5 +1,6 @@
 """The form that starts a simulation. It opens on the project's settings."""
 
+from collections.abc import Iterable
 from typing import Any, ClassVar
 
 from textual import on
@@ -8,7 +9,7 @@ from textual.binding import Binding, BindingType
 from textual.containers import Grid, VerticalScroll
 from textual.content import Content
 from textual.screen import ModalScreen
-from textual.widgets import Button, Input, Label, Select, SelectionList, Static
+from textual.widgets import Button, Input, Label, OptionList, Select, Static
 
 from alner_tui.config import Settings
 from alner_tui.errors import AlnerError
@@ -19,8 +20,28 @@ from alner_tui.tui.dashboard.look import muted, styled
 from alner_tui.tui.safe import plain
 
 
+class Strategies(OptionList):
+    """Textual's SelectionList tells ticked from unticked by colour alone."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("space", "select", show=False)]
+
+    def __init__(self, ticked: Iterable[str]) -> None:
+        self.ticked = set(ticked)
+        super().__init__(*map(self._prompt, STRATEGIES), compact=True)
+        self.highlighted = 0
+
+    def _prompt(self, name: str) -> Content:
+        tick = styled("[x] ", "bold $success") if name in self.ticked else muted("[ ] ")
+        return tick + plain(name.ljust(13)) + muted(STRATEGIES[name].reason)
+
+    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
+        name = list(STRATEGIES)[event.option_index]
+        self.ticked ^= {name}
+        self.replace_option_prompt_at_index(event.option_index, self._prompt(name))
+
+
 class NewRun(ModalScreen[bool]):
-    AUTO_FOCUS = "SelectionList"
+    AUTO_FOCUS = "Strategies"
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "dismiss(False)")]
 
     def __init__(self, board: Board) -> None:
@@ -36,15 +57,10 @@ class NewRun(ModalScreen[bool]):
             "rounds": (str(settings.rounds) * (len(settings.batch) == 1), "one a budget"),
             "rare": (", ".join(settings.rare), "found from the labels"),
         }
-        chosen = {BASELINE, *settings.strategy}
-        strategies = [
-            (plain(name.ljust(13)) + muted(entry.reason), name, name in chosen)
-            for name, entry in STRATEGIES.items()
-        ]
         with VerticalScroll(classes="dialog", can_focus=False) as box:
             box.border_title = "New run"
             box.border_subtitle = "Space ticks · Tab moves · Enter in a field starts · Esc"
-            yield SelectionList[str](*strategies, compact=True)
+            yield Strategies([BASELINE, *settings.strategy])
             with Grid():
                 yield Label("learner")
                 learners = ("transformer", "features")
@@ -63,14 +79,13 @@ class NewRun(ModalScreen[bool]):
         try:
             self.board.start(self._chosen())
         except AlnerError as error:
-            message: Content = styled(f"✗ {error}", "$error")
-            self.query_one(".dialog > Static", Static).update(message)
+            self.query_one(".dialog > Static", Static).update(styled(f"✗ {error}", "$error"))
         else:
             self.dismiss(True)
 
     def _chosen(self) -> Settings:
         flags: dict[str, Any] = {field.id or "": field.value.strip() for field in self.query(Input)}
-        ticked = self.query_one(SelectionList).selected
+        ticked = self.query_one(Strategies).ticked
         if not ticked:
             raise AlnerError("No strategy is ticked.", "Tick one with Space.")
         if "," in flags["batch"] and flags["rounds"]:

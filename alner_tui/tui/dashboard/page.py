@@ -38,7 +38,7 @@ class Page(Container):
         raise NotImplementedError
 
     def take_focus(self) -> None:
-        self.query_one(self.MAIN).focus()
+        self.screen.set_focus(self.query_one(self.MAIN))
 
     def attempt(self, action: Callable[[], None]) -> None:
         """Change something, and show what came of it."""

@@ -61,7 +61,7 @@ class Selections(Page):
         Binding("a", "all_rounds", "all"),
         Binding("s", "sort", "sort"),
         Binding("f", "filter", "filter"),
-        Binding("slash", "search", "search"),
+        Binding("slash", "search", "search", priority=True),
         Binding("escape", "clear", show=False),
     ]
 
@@ -264,7 +264,7 @@ class Selections(Page):
 
     def action_search(self) -> None:
         self.add_class("-searching")
-        self.query_one(Input).focus()
+        self.screen.set_focus(self.query_one(Input))
 
     @on(Input.Submitted)
     def _searched(self) -> None:
