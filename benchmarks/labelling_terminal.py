@@ -118,6 +118,10 @@ def make_project(folder, rows, labelled, unlabelled):
     return project
 
 
+def phase(project):
+    return project.runs_db.execute("SELECT max(phase) FROM runs").fetchone()[0]
+
+
 def speed(folder, rows, flags):
     for size in (2_000, 100_000):
         project, starts = make_project(folder / str(size), rows, 0, size), []
@@ -129,9 +133,7 @@ def speed(folder, rows, flags):
         print(f"First sentence of {size:,}: median {median(starts):.2f} s, worst {max(starts):.2f}")
     project = make_project(folder / "busy", rows, 1_500, 20_000)
     terminal, keys, sentences = Terminal(project, *flags), [], []
-    while project.runs_db.execute("SELECT phase FROM runs").fetchall()[:1] == [] or (
-        project.runs_db.execute("SELECT phase FROM runs").fetchone()[0] != "training"
-    ):
+    while phase(project) != "training":
         terminal.read(0.1)
     busy = 0
     for _ in range(60):
@@ -139,8 +141,7 @@ def speed(folder, rows, flags):
             time.sleep(random.uniform(0.04, 0.08))
             terminal.press(key)
             (sentences if key == "\r" else keys).append(1000 * terminal.wait_for(LETTERS_ROW))
-        phase = project.runs_db.execute("SELECT phase FROM runs").fetchone()[0]
-        busy += phase != "waiting for labels"
+        busy += phase(project) != "waiting for labels"
     terminal.kill()
     engine_ends(project)
     print(f"The engine was at work during {busy} of 60 sentences.")

@@ -14,7 +14,7 @@ from alner_tui.text import Sentence, Span
 
 NOT_LEARNED = "Not learned yet"
 IMPROVING = "Still changing: keep labelling"
-LEVEL = "Levelled off: more labels have stopped helping"
+LEVEL = "Levelled off: more labels now help only slowly"
 
 PROBE = 600  # Sentences.
 

@@ -16,7 +16,7 @@ from alner_tui.store.database import transaction
 from alner_tui.store.labels import Action, Label, append_label
 from alner_tui.store.ledger import Entry, Ledger
 from alner_tui.store.lexicons import project_lexicon
-from alner_tui.store.pool import draw_pool, drop_leases, is_answered, take_lease
+from alner_tui.store.pool import count_imports, draw_pool, drop_leases, is_answered, take_lease
 from alner_tui.store.queue import Queued
 from alner_tui.store.sample import freeze_sample, read_sample
 from alner_tui.store.sentences import neighbours, sentences_by_id
@@ -58,6 +58,7 @@ class Desk:
         self._served = 0
         self._closed: set[int] = set()  # Known to have been answered or skipped.
         self._cold: list[Queued] = []
+        self._dry_at = -1  # The imports that there were when the pool ran out.
         self._recent: deque[Example] = deque(maxlen=50)
         self._sample: dict[int, float] = {}
         self._rng = random.Random(f"{settings.seeds[0]} {seat}")
@@ -103,7 +104,11 @@ class Desk:
 
     def _cold_start(self) -> Iterator[Queued]:
         """For when there is no model yet, or its queue has run out."""
-        pool, strategy = draw_pool(self.project.db, self._rng.getrandbits(32)), self._strategy
+        db, strategy = self.project.db, self.settings.strategy[0]
+        if (imports := count_imports(db)) == self._dry_at:
+            return
+        pool = draw_pool(db, self._rng.getrandbits(32))
+        self._cold = []
         while drawn := list(islice(pool, _COLD_PICKS if strategy == "random" else _COLD_DRAW)):
             picks = cold_start(drawn, self.lexicon, self._recent)
             while best := list(islice(picks, _COLD_PICKS)):
@@ -113,10 +118,8 @@ class Desk:
                     for pick, own in zip(best, terms, strict=True)
                 ]
                 yield from self._cold
-
-    @property
-    def _strategy(self) -> str:
-        return self.settings.strategy[0]
+        if not self._cold:
+            self._dry_at = imports
 
     def _check(self) -> Task | None:
         db = self.project.db
@@ -234,7 +237,7 @@ class Desk:
             with transaction(self.project.db):
                 yield
         except sqlite3.Error:
-            self._closed.clear()
+            self._closed, self._dry_at = set(), -1
             self.ledger.refresh([sentence])
             raise
 

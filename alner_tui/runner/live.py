@@ -25,7 +25,7 @@ from alner_tui.store import Project
 from alner_tui.store.database import transaction
 from alner_tui.store.ledger import Ledger
 from alner_tui.store.lexicons import project_lexicon
-from alner_tui.store.pool import draw_pool, pool_cost
+from alner_tui.store.pool import count_imports, draw_pool, pool_cost
 from alner_tui.store.queue import LABELLING, Queued, latest_round, write_queue
 from alner_tui.store.runs import Run, RunStore
 from alner_tui.store.sample import freeze_sample, read_sample
@@ -79,8 +79,10 @@ class LiveEngine:
         )
 
     def _contents(self) -> Json:
-        imports = self.project.db.execute("SELECT count(*) FROM imports WHERE done").fetchone()[0]
-        return {"imports": imports, "types": list(self.project.types().names)}
+        return {
+            "imports": count_imports(self.project.db),
+            "types": list(self.project.types().names),
+        }
 
     def _rest(self) -> None:
         self.watch(self.number, "waiting for labels", 0)

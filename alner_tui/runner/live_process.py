@@ -41,6 +41,8 @@ def _end_with_labellers(project: Project) -> None:
 def _serve(project: Project, overrides: str) -> None:
     from alner_tui.runner.live import LiveEngine
 
+    # Deleting a journal at each note of progress would make a labeller's save wait for the disk.
+    project.runs_db.execute("PRAGMA journal_mode = PERSIST")
     engine = LiveEngine(project, project.settings(json.loads(overrides)))
     while True:
         if not engine.step():

@@ -74,6 +74,11 @@ def pool_cost(db: sqlite3.Connection) -> Cost:
     return total
 
 
+def count_imports(db: sqlite3.Connection) -> int:
+    """The pool grows only when this does."""
+    return int(db.execute("SELECT count(*) FROM imports WHERE done").fetchone()[0])
+
+
 def is_answered(db: sqlite3.Connection, sentence: int) -> bool:
     query = f"SELECT {_IS_ANSWERED} FROM sentences AS s WHERE id = ?"
     return bool(db.execute(query, (sentence,)).fetchone()[0])

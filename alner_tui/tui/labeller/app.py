@@ -47,6 +47,8 @@ def open_labeller(
     engine = EngineLink(project, overrides)
     with take_seat(project) as seat:
         try:
+            # As safe as deleting the journal after each save, and a far shorter wait for the disk.
+            project.db.execute("PRAGMA journal_mode = PERSIST")
             drop_leases(project.db, seat)  # Those of whoever was killed in this seat.
             desk = Desk(project, settings, annotator, seat, engine)
             desk.poll()
@@ -54,6 +56,7 @@ def open_labeller(
         finally:
             engine.close(seat)
             with suppress(sqlite3.Error):  # They expire anyway.
+                project.db.execute("PRAGMA journal_mode = DELETE")
                 drop_leases(project.db, seat)
 
 

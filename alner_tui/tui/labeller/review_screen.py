@@ -10,7 +10,7 @@ from textual.screen import Screen
 from textual.widgets import Input, OptionList, Static
 
 from alner_tui.runner.review import MOST_LISTED, find, review_lists
-from alner_tui.text import Sentence
+from alner_tui.text import Sentence, Span
 from alner_tui.tui.labeller.panels import key_line, tagged
 from alner_tui.tui.labeller.session import Session
 from alner_tui.tui.safe import plain, visible
@@ -83,7 +83,8 @@ class ReviewScreen(Screen[None]):
         self.query_one("#title", Static).update(title)
 
     def _row(self, sentence: Sentence) -> Content:
-        entry, spans = self._desk.ledger.entries.get(sentence.id), ()
+        entry = self._desk.ledger.entries.get(sentence.id)
+        spans: tuple[Span, ...] = ()
         facts = [sentence.document]
         if entry is None or not entry.is_answered:
             facts.append("skipped" if entry and entry.is_skipped else "not labelled")

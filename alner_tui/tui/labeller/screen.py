@@ -38,6 +38,7 @@ class LabelScreen(Screen[None], inherit_bindings=False):
         self._pool_size = pool_cost(self.desk.project.db).sentences if is_share else 0
         self._types, self._failure, self._notice = self.desk.ledger.types.names, "", ""
         self._shown: Visit | None = None
+        self._last_running = 0  # How many sentences had been saved when the engine last ran.
 
     def compose(self) -> ComposeResult:
         own = self.panels
@@ -161,6 +162,10 @@ class LabelScreen(Screen[None], inherit_bindings=False):
             f"The model has stopped, so only the lexicons will suggest. {engine.problem} "
             "Labels are still saved; @ tries again."
         )
+        if not stopped:
+            self._last_running = self.session.saves
+        elif self.session.saves - self._last_running >= 3:  # It has been read; give the room back.
+            stopped = "The model has stopped. Labels are still saved; @ tries again and says why."
         self.panels["problem"].show(plain(self._failure or stopped))
 
     def _guide(self, editor: Editor) -> Content:

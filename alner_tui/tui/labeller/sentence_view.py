@@ -51,7 +51,7 @@ class SentenceView(Widget):
             self._top += 1
         rows, stop = fitted
         if stop < len(self._lines):
-            more = f"↓ The sentence goes on for {len(self._lines) - stop} more line(s): press ↓"
+            more = "↓ The sentence goes on: press ↓"
             return [*rows, _Row(Text(more, "bold #ffb703"))]
         room = min((height - len(rows)) // 2, 3)
         before, after = (wrap(text, self._width) if text else [] for text in visit.task.around)

@@ -28,7 +28,7 @@ class Session:
     def __init__(self, desk: Desk, clock: Callable[[], float] = time.monotonic) -> None:
         self.desk, self._clock, self._last_key = desk, clock, clock()
         self.detour: list[int] = []  # Sentences that were gone back to, or listed in a review.
-        self.place = 0
+        self.place = self.saves = 0
         self.list_name = ""  # Of the review's list, if that is what the detour is.
         self._waiting: list[Visit] = []  # The new sentence, and above it any that were undone.
         self._reopened: dict[int, Visit] = {}
@@ -82,6 +82,7 @@ class Session:
             row = desk.write(label)
             following = None if waiting else desk.next_task()
         self._waiting = [Visit.of(following)] if following else waiting
+        self.saves += 1
         self._saved.append((row, action, visit))
         self._reopened.pop(sentence, None)
         desk.remember(visit.task, spans)
