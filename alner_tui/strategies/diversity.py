@@ -63,4 +63,5 @@ def k_centre(pool: Candidates) -> Iterator[Pick]:
 def _distance_to_nearest(points: Floats, centres: Floats) -> Floats:
     step = _PAIRS_AT_ONCE // max(len(centres), 1) + 1
     parts = (points[first : first + step] @ centres.T for first in range(0, len(points), step))
-    return 1 - np.concatenate([part.max(axis=1, initial=-1) for part in parts])
+    distances: Floats = 1 - np.concatenate([part.max(axis=1, initial=-1) for part in parts])
+    return distances

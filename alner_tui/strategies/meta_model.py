@@ -11,7 +11,15 @@ from alner_tui.learners.chain import Floats
 from alner_tui.strategies.candidates import Candidates, Pick, best_first
 from alner_tui.strategies.heuristics import m_ade
 from alner_tui.strategies.meta_features import standardised
-from alner_tui.strategies.rehearsal import Stage, Trial, draw_cast, micro_f1, rehearse, rows_of
+from alner_tui.strategies.rehearsal import (
+    Stage,
+    Trial,
+    draw_cast,
+    is_outgrown,
+    micro_f1,
+    rehearse,
+    rows_of,
+)
 
 _TREES, _SEED = 300, 42
 _HELD_OUT_EVERY = 5  # By batch, as a batch's sentences share one target.
@@ -22,7 +30,7 @@ _MOST_ROUNDS, _MOST_OFFERED = 50, 2_000  # What a run's memory keeps.
 def m_optimal(pool: Candidates) -> Iterator[Pick]:
     """Eq. 8. The regressor is refitted each round, with the last round's batch added."""
     memory = pool.memory
-    if "cast" not in memory:
+    if "cast" not in memory or is_outgrown(memory["cast"], pool):
         if (cast := draw_cast(pool)) is None:
             for pick in best_first(m_ade(pool), pool.rng):
                 yield pick._replace(reason="ranked by m-ade: too few labels to rehearse on yet")

@@ -20,6 +20,7 @@ from alner_tui.strategies.meta_features import standardised
 from alner_tui.text import Example, Sentence
 
 FEWEST_LABELLED = 20
+_SOUND_BASE = 32
 # These bound a rehearsal's work, however much is labelled.
 _LARGEST_BASE, _LARGEST_JUDGE, _LARGEST_RESERVE = 300, 500, 1_000
 
@@ -102,6 +103,12 @@ def draw_cast(pool: Candidates) -> Cast | None:
         judge=[example.sentence.id for example in judge],
         seed=int(pool.rng.integers(2**31)),
     )
+
+
+def is_outgrown(cast: Cast, pool: Candidates) -> bool:
+    """Whether the first few labels of a project have doubled since, or been taken back."""
+    base = {*cast["base"]} & {example.sentence.id for example in pool.labelled}
+    return not base or (len(base) < _SOUND_BASE and len(pool.labelled) >= 5 * len(base))
 
 
 def rehearse(pool: Candidates, cast: Cast) -> list[Trial]:

@@ -122,6 +122,14 @@ def test_with_few_labels_it_says_that_it_cannot_rehearse(ask):
     assert pool.learner.trainings == []
 
 
+def test_a_rehearsal_on_the_first_few_labels_is_repeated_when_they_double(ask):
+    memory, sizes = {}, []
+    for count in (20, 30, 40, 80, 90):
+        ask(range(count), memory=memory)
+        sizes.append(len(memory["cast"]["base"]))
+    assert sizes == [8, 8, 16, 32, 32]
+
+
 def test_the_forest_is_the_papers_and_never_sees_a_held_out_batch():
     trials = [{"features": {"x": [n, n]}, "gain": 100.0 * n * (n % 5 == 0)} for n in range(1, 11)]
     forest, notes = fit(trials, ["x", "added later"], "forest")

@@ -25,7 +25,8 @@ def keys_of(names: Iterable[str]) -> Keys:
 
 def joined(first: Keys, second: Keys | Ints) -> Keys:
     """The keys of pairs; the order matters."""
-    return first * _SCATTER + second.astype(np.uint64)
+    keys: Keys = first * _SCATTER + second.astype(np.uint64)
+    return keys
 
 
 def locate(known: Keys, keys: Keys) -> Ints:

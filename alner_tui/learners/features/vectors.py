@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -89,7 +90,7 @@ class Vectors:
         return np.hstack([self.skip_gram[rows], unit(lexical)]), self.word_clusters[rows]
 
     def save(self, path: Path) -> None:
-        arrays = vars(self) | self.centres
+        arrays: dict[str, Any] = {**vars(self), **self.centres}
         del arrays["centres"]
         with path.open("wb") as file:
             np.savez(file, **arrays)
