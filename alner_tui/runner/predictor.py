@@ -63,7 +63,7 @@ class Predictor:
         folder = model_folder(folder)
         self.card, self.mode = Card.read(folder), mode
         self.card.check_files(folder)
-        self.model = load_model(folder)
+        self.model = load_model(folder.resolve())  # Absolute, so that it is no name on a hub.
 
     def sentences(self, document: Document) -> list[Sentence]:
         text = document.text

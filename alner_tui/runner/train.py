@@ -89,7 +89,7 @@ def train(project: Project, flags: Mapping[str, Any], watch: PhaseWatcher = unwa
             splitting=_splitting(project),
             scores=Yardstick(project).score(model, examples, partial(watch, "scoring")),
         )
-        with project.lock("export", wait=60), new_model(project, dict(flags)) as folder:
+        with project.lock("export", wait=60), new_model(project, _anchored(flags)) as folder:
             save_model(model, folder)
             card.files = {name: hash_file(folder / name) for name in files_in(folder)}
             card.write(folder)
@@ -102,8 +102,8 @@ def refreshed(project: Project, accept_stale: bool, watch: PhaseWatcher = unwatc
         return train(project, {}, watch)
     card = Card.read(current.folder)
     card.stale = is_stale(project, card)
-    if card.stale and not accept_stale:
-        return train(project, current.flags, watch)
+    if card.stale:  # If it is kept, so are its scores: the types may have other names by now.
+        return card if accept_stale else train(project, current.flags, watch)
     yardstick = Yardstick(project)
     if not card.scores or card.scores.fingerprint != yardstick.fingerprint:
         card.scores = None
@@ -113,12 +113,20 @@ def refreshed(project: Project, accept_stale: bool, watch: PhaseWatcher = unwatc
     return card
 
 
-def _without_paths(options: dict[str, Any]) -> dict[str, Any]:
+def _paths_in(options: Mapping[str, Any]) -> dict[str, Path]:
+    named = {k: v for k, v in options.items() if v and k.endswith(("encoder", "vectors"))}
+    paths = {key: Path(value).expanduser().resolve() for key, value in named.items()}
+    return {key: path for key, path in paths.items() if path.exists()}
+
+
+def _anchored(flags: Mapping[str, Any]) -> dict[str, Any]:
+    """They may be used again from another working folder."""
+    return {**flags, **{key: str(path) for key, path in _paths_in(flags).items()}}
+
+
+def _without_paths(options: Mapping[str, Any]) -> dict[str, Any]:
     """A card travels, and a path can name a person or a study."""
-    for key in ("encoder", "vectors"):
-        if options.get(key) and (path := Path(options[key]).expanduser()).exists():
-            options[key] = path.resolve().name
-    return options
+    return {**options, **{key: path.name for key, path in _paths_in(options).items()}}
 
 
 def _splitting(project: Project) -> Splitting:

@@ -105,10 +105,12 @@ class Current(NamedTuple):
 
 def current_model(project: Project) -> Current | None:
     pointer = project.root / "models" / _POINTER
-    if not pointer.exists():
+    try:
+        said = json.loads(pointer.read_bytes())
+    except (FileNotFoundError, ValueError):  # A model can always be trained again.
         return None
-    said = json.loads(pointer.read_bytes())
-    return Current(pointer.parent / said["folder"], said["flags"])
+    folder = pointer.parent / said["folder"]
+    return Current(folder, said["flags"]) if folder.is_dir() else None
 
 
 @contextmanager
