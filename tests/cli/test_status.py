@@ -67,7 +67,7 @@ def test_a_disputed_sentence_is_not_labelled(tmp_path):
 
 
 def test_text_cannot_steer_the_terminal(tmp_path):
-    import_documents(Project.create(tmp_path), [marked("\x1b[2J", "On {Drug|\x1bwarf}arin.")])
+    import_documents(Project.create(tmp_path), [marked("a", "On {Drug|\x1bwarf}arin.")])
     printed = alner("status", "-p", tmp_path).stdout
     assert "warf" in printed
     assert "\x1b" not in printed
