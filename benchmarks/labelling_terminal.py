@@ -84,15 +84,18 @@ def count_accepted(project):
     return project.db.execute("SELECT count(*) FROM labels WHERE import IS NULL").fetchone()[0]
 
 
-def kill_once(project, rng, *flags):
+def kill_once(project, rng, *flags, during=None):
     """Label a few sentences, and kill the screen just after an Enter. Return how many were lost."""
+    project.runs_db.execute("UPDATE runs SET phase = ''")
     before, terminal = count_accepted(project), Terminal(project, *flags)
     terminal.wait_for(LETTERS_ROW)
-    time.sleep(rng.uniform(0, 3))  # The engine may be starting, training or writing.
     seen = rng.randint(1, 6)
     for _ in range(seen):
         terminal.press("\r")
         terminal.wait_for(LETTERS_ROW)
+    while during and phase(project) not in (during, "waiting for labels"):
+        terminal.read(0.02)
+    time.sleep(rng.uniform(0, 1) ** 2)
     terminal.press("\r")
     time.sleep(rng.uniform(0, 0.02))
     terminal.kill(rng.choice([signal.SIGKILL, signal.SIGHUP]))
@@ -151,9 +154,11 @@ def speed(folder, rows, flags):
 
 
 def kills(folder, rows, flags, times):
-    project, rng, lost, stray = make_project(folder, rows, 0, 2_000), random.Random(0), 0, 0
+    project, rng, lost, stray = make_project(folder, rows, 50, 1_000), random.Random(0), 0, 0
+    (folder / "alner.yaml").write_text("labelling: {retrain_every: 1, shortlist: 300}")
     for _ in range(times):
-        lost += kill_once(project, rng, *flags)
+        during = rng.choice([None, "starting", "training", "selecting", "testing"])
+        lost += kill_once(project, rng, *flags, during=during)
         stray += not engine_ends(project)
     checks = [
         db.execute("PRAGMA integrity_check").fetchone()[0] for db in (project.db, project.runs_db)

@@ -89,6 +89,15 @@ class Desk:
         self._served += task is not None
         return task
 
+    def resume(self) -> Task | None:
+        """The sentence that this annotator left half marked, if it is still open."""
+        query = "SELECT sentence, action FROM labels WHERE annotator = ? ORDER BY id DESC LIMIT 1"
+        with transaction(self.project.db):
+            last = self.project.db.execute(query, (self.annotator,)).fetchone()
+            if last and last["action"] == "draft" and self._claim(last["sentence"]):
+                return self.reopen(last["sentence"], as_reviewer=False)
+        return None
+
     def _claim(self, sentence: int) -> bool:
         if sentence in self._closed or is_answered(self.project.db, sentence):
             self._closed.add(sentence)
@@ -185,8 +194,9 @@ class Desk:
             return self._blind_task(sentence)
         if entry.is_answered:
             return self._correction(entry, as_reviewer)
-        if row := entry.last("skip", "flag"):
-            return self._task(sentence, row.origin, "it was left for later", row.spans)
+        if row := entry.last("skip", "flag", "draft"):
+            task = self._task(sentence, row.origin, "it was left for later", row.spans)
+            return replace(task, inclusion=row.inclusion)
         task = self._task(sentence, REVIEW, "you looked it up", suggested=not entry.held_out)
         return replace(task, spans=premark(task.terms, task.spans))
 

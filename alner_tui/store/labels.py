@@ -15,8 +15,9 @@ from alner_tui.text import Span, Stretch
 IMPORT = "import"  # The annotator and the origin of imported labels.
 
 # `accept` is one annotator's answer. `settle` overrules all earlier answers for its types.
-# `undo` cancels the row that it names, which may be an `undo` itself.
-Action = Literal["accept", "settle", "skip", "flag", "undo"]
+# `undo` cancels the row that it names, which may be an `undo` itself. The rest say nothing
+# of what the sentence holds: their spans are only where the annotator had got to.
+Action = Literal["accept", "settle", "skip", "flag", "draft", "undo"]
 
 
 @dataclass(frozen=True, slots=True)

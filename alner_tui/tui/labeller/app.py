@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from typing import Any
 
+from textual import events
 from textual.screen import Screen
 
 from alner_tui.errors import AlnerError
@@ -32,6 +33,18 @@ class LabellerApp(SafeApp):
 
     def get_default_screen(self) -> Screen[None]:
         return LabelScreen(self.session, self._runs_engine)
+
+    async def on_event(self, event: events.Event) -> None:
+        """Keys come in bursts over SSH. Were they queued on the screen, the start of a note would
+        be taken for commands before its dialog had opened."""
+        if (
+            isinstance(event, events.Key)
+            and not event.is_forwarded
+            and isinstance(self.screen, LabelScreen)
+        ):
+            await self.screen.take_key(event)
+        else:
+            await super().on_event(event)
 
 
 @contextmanager

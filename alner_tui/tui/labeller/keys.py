@@ -66,7 +66,7 @@ COMMANDS = {
         Command("%", "progress, agreement, types", {"%": call("open_progress")}),
         Command("@", "restart a stopped model", {"@": call("restart_engine")}),
         Command("?", "this help", {"?": call("open_help")}),
-        Command("q", "quit", {"q ctrl+c": call("quit")}),
+        Command("q", "quit", {"q ctrl+c ctrl+q": call("quit")}),
     ],
 }
 

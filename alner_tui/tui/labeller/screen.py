@@ -1,7 +1,7 @@
 """The labelling screen: it turns keys into edits and saves, and shows where things stand."""
 
 import sqlite3
-from collections.abc import Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 
 from textual import events
@@ -38,6 +38,7 @@ class LabelScreen(Screen[None], inherit_bindings=False):
         self._pool_size = pool_cost(self.desk.project.db).sentences if is_share else 0
         self._types, self._failure, self._notice = self.desk.ledger.types.names, "", ""
         self._shown: Visit | None = None
+        self._opening: Awaitable[None] | None = None
         self._last_running = 0  # How many sentences had been saved when the engine last ran.
 
     def compose(self) -> ComposeResult:
@@ -88,10 +89,15 @@ class LabelScreen(Screen[None], inherit_bindings=False):
             self._failure = f"{what} {describe(error)}"
             self._show_engine()
 
-    def on_key(self, event: events.Key) -> None:
-        event.stop()
+    async def take_key(self, event: events.Key) -> None:
+        """It returns once the key has had its whole effect, and any dialog is ready for more."""
         is_text = event.is_printable and event.key != "space"
+        self._opening = None
         self.action_press(event.character or "" if is_text else event.key)
+        if self._opening:
+            await self._opening
+            for field in self.app.screen.query("Input"):
+                self.app.screen.set_focus(field)
 
     def action_press(self, key: str) -> None:
         self.session.count_time()
@@ -210,7 +216,7 @@ class LabelScreen(Screen[None], inherit_bindings=False):
             if label:
                 self.edit(Editor.mark, self.desk.ledger.types.current(label))
 
-        self.app.push_screen(TypeChoice("Which type?", self._guidelines()), mark)
+        self._opening = self.app.push_screen(TypeChoice("Which type?", self._guidelines()), mark)
 
     def take_version(self) -> None:
         if (visit := self.session.visit) and (versions := list(visit.task.versions.items())):
@@ -243,22 +249,26 @@ class LabelScreen(Screen[None], inherit_bindings=False):
                 if flag
                 else "Flag it. Any note?"
             )
-            self.app.push_screen(Question(question, flag.note or "" if flag else ""), keep)
+            self._opening = self.app.push_screen(
+                Question(question, flag.note or "" if flag else ""), keep
+            )
 
     def open_review(self) -> None:
         from alner_tui.tui.labeller.review_screen import ReviewScreen
 
-        self.app.push_screen(ReviewScreen(self.session))
+        self._opening = self.app.push_screen(ReviewScreen(self.session))
 
     def open_progress(self) -> None:
         from alner_tui.tui.labeller.progress_screen import ProgressScreen
 
-        self.app.push_screen(ProgressScreen(self.desk))
+        self._opening = self.app.push_screen(ProgressScreen(self.desk))
 
     def open_help(self) -> None:
-        self.app.push_screen(Help())
+        self._opening = self.app.push_screen(Help())
 
     def quit(self) -> None:
+        with self._guarded():
+            self.session.keep_draft()
         self.app.exit()
 
     def restart_engine(self) -> None:

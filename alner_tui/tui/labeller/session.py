@@ -34,6 +34,8 @@ class Session:
         self._reopened: dict[int, Visit] = {}
         self._saved: list[tuple[int, Action, Visit]] = []
         self._trail = desk.trail()
+        if draft := desk.resume():
+            self._waiting.append(Visit.of(draft))
         self.fill()
 
     @property
@@ -68,6 +70,12 @@ class Session:
                 self._pass(visit)
             else:
                 self._save(visit, "skip")  # With its spans, as a draft.
+
+    def keep_draft(self) -> None:
+        """On quitting: a half-marked sentence is no label, but comes first next time."""
+        for visit in self._waiting[-1:]:
+            if not visit.task.is_answered and set(visit.editor.spans) != set(visit.task.spans):
+                self.desk.write(self.desk.label(visit.task, "draft", visit.editor.spans))
 
     def _pass(self, visit: Visit) -> None:
         self._waiting = [other for other in self._waiting if other is not visit]

@@ -5,6 +5,7 @@ import subprocess
 import sys
 
 import pytest
+from textual import events
 
 from alner_tui.store.sentences import read_examples
 from alner_tui.text import Span
@@ -68,6 +69,25 @@ async def test_arrows_and_vim_keys(tmp_path):
         ("two three", "Drug"),
         ("three four", "ADE"),
     ]
+
+
+async def test_a_burst_of_keys_goes_into_the_note_that_it_opens(tmp_path):
+    async with labelling(project_of(tmp_path, ["Gave aspirin."])) as pilot:
+        for character in "!sux":
+            pilot.app.post_message(events.Key(character, character))
+        await pilot.press("enter")
+        assert pilot.app.session.flag.note == "sux"
+
+
+async def test_a_half_marked_sentence_is_no_label_and_comes_back_after_q(tmp_path):
+    project = project_of(tmp_path, [f"Walked {n} metres." for n in range(30)])
+    async with labelling(project) as pilot:
+        sentence = pilot.app.session.visit.task.sentence
+        await pilot.press(*"a2q")
+    assert saved(project) == {}
+    with sitting(project) as session:
+        assert session.visit.task.sentence == sentence
+        assert session.visit.editor.spans == [Span(0, 6, "ADE")]
 
 
 async def test_the_mouse_selects_sets_a_type_and_saves(tmp_path):
