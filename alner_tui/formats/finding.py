@@ -32,6 +32,7 @@ _BY_SUFFIX = {
 _BY_OPENING = {
     JSON: re.compile(r'\s*(?:\[\s*)?\{\s*"[^"\n]+"\s*:'),
     "bioc": re.compile(r"\s*(?:<[?!][^>]*>\s*)*<collection\b"),
+    "conll": re.compile(r"(?s:.*\n)?-DOCSTART-\s"),
     "pubtator": re.compile(r"\s*[^\s|]+\|t\|"),
     "share": re.compile(r"\s*[^\s|]+\|\|\w+\|\|[^|\n]*\|\|\d+\|\|\d+"),
 }
@@ -64,8 +65,6 @@ def recognise(path: Path, encoding: str | None) -> str | None:
 def _is_tagged(lines: list[str]) -> bool:
     """A note may end a line in `blood group O` or `U-500`, but not each line, in equal columns."""
     rows = [line.strip() for line in lines if line.strip() and not line.startswith("# ")]
-    if any(row.startswith("-DOCSTART-") for row in rows):
-        return True
     title = takewhile(lambda row: not _TAGGED.fullmatch(row), rows[: conll.TITLE_LINES])
     rows = rows[len(list(title)) :]
     tagged = [row.split() for row in rows if _TAGGED.fullmatch(row)]

@@ -106,6 +106,12 @@ def test_a_format_that_cannot_hold_a_span_says_what_changed(tangled, tmp_path, f
     assert ("1 spans left out" in said) == is_flat
 
 
+def test_a_long_note_in_conll_is_not_taken_for_plain_text(tmp_path):
+    document = marked("a", "{ADE|rash}\n" * 2_000)
+    write_documents([Outgoing(document)], "conll", tmp_path / "out.txt", Counter())
+    assert read(tmp_path / "out.txt") == [document]
+
+
 def test_prodigy_gets_tokens_that_its_spans_fit(project, tmp_path):
     export(project.root, tmp_path / "out.jsonl", "prodigy")
     for task in rows_of(tmp_path / "out.jsonl"):
