@@ -5,6 +5,7 @@ from dataclasses import replace
 from datetime import datetime
 
 from alner_tui.config import Settings
+from alner_tui.engine.stopping import IMPROVING, NOT_LEARNED
 from alner_tui.evaluation.cost import Cost, cost_of
 from alner_tui.evaluation.records import Round, Selection
 from alner_tui.evaluation.scores import Counts, tally_examples
@@ -79,7 +80,7 @@ def add_labelling(project):
         around = [f1, f1 - 0.08, f1 + 0.05]
         notes = {
             "estimates": {"Drug": around, "ADE": None, "micro": around},
-            "hints": {"Drug": "Still changing: keep labelling", "ADE": "Not learned yet"},
+            "hints": {"Drug": IMPROVING, "ADE": NOT_LEARNED},
         }
         cost = Cost(20 * (number + 1), 300 * (number + 1), 25 * (number + 1), 240 * (number + 1))
         store.add_round(

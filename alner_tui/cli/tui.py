@@ -1,5 +1,6 @@
 """`alner tui`."""
 
+import gc
 import sys
 
 from alner_tui.cli.options import HERE, ProjectFolder
@@ -8,6 +9,7 @@ from alner_tui.errors import AlnerError
 
 def tui(project: ProjectFolder = HERE) -> None:
     """Open the dashboard: watch, compare, start and stop runs."""
+    gc.set_threshold(100_000)  # Collecting during the imports is a tenth of the time to open.
     from alner_tui.store import Project
 
     opened = Project(project)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
+from alner_tui.engine.stopping import LEVEL, NOT_LEARNED
 from alner_tui.evaluation.scores import Match
 from alner_tui.reports import phrases
 from alner_tui.reports.comparison import compare
@@ -39,6 +40,8 @@ def change(result: Result, label: str, match: Match) -> float | None:
 
 def improving(result: Result, match: Match) -> Answer:
     question = "Improving?"
+    if result.is_labelling and result.rounds:
+        return _estimated_rise(question, result)
     changes = {
         label: moved
         for label in _headlines(result, match)
@@ -110,13 +113,34 @@ def go_on(result: Result, match: Match) -> Answer:
 
 
 def _hinted(question: str, hints: dict[str, str]) -> Answer:
-    """A labelling project's engine gives the hints; types with the same one share it."""
-    alike: dict[str, list[str]] = {}
-    for label, hint in hints.items():
-        alike.setdefault(hint.rstrip("."), []).append(label)
-    if not alike:
+    """A labelling project's engine gives a hint for each type."""
+    if not hints:
         return Answer(question, "Too early to say", "there is no hint yet")
-    return Answer(question, "", "; ".join(f"{_some(own)}: {hint}" for hint, own in alike.items()))
+    if unlearned := [label for label, hint in hints.items() if hint == NOT_LEARNED]:
+        return Answer(question, "Yes", f"not learned yet: {_some(unlearned)}", "good")
+    if changing := [label for label, hint in hints.items() if hint != LEVEL]:
+        return Answer(question, "Yes", f"still changing: {_some(changing)}", "good")
+    return Answer(question, "Perhaps not", "every type has levelled off")
+
+
+def _estimated_rise(question: str, result: Result) -> Answer:
+    """One retraining moves an estimate by less than its interval, so this looks further back."""
+    points, interval = (
+        result.points("micro", "lenient", "tokens"),
+        result.interval("micro", "lenient"),
+    )
+    if not interval or len(points) < 2:
+        return Answer(question, "Too early to say", "it takes two estimates")
+    since = max(points[0][0], points[-1][0] / 2)
+    rise = points[-1][1] - f1_at(points, since)
+    detail = f"lenient micro-F1 {phrases.gain(rise)} since {since:,.0f} tokens"
+    if abs(rise) < (interval[1] - interval[0]) / 2:
+        return Answer(question, "Too close to call", detail)
+    return (
+        Answer(question, "Yes", detail, "good")
+        if rise > 0
+        else Answer(question, "It fell", detail, "warn")
+    )
 
 
 def _recent_gain(result: Result, label: str, match: Match) -> float:

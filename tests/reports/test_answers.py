@@ -3,10 +3,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from alner_tui.reports.answers import answers, go_on, improving, winner
-from alner_tui.reports.results import Result
+from alner_tui.reports.results import Result, load_results
 from alner_tui.reports.scales import cost_scale, score_scale
 from alner_tui.reports.time_left import seconds_left
-from tests.stored_runs import made_up_round, made_up_run
+from tests.helpers import toy_project
+from tests.stored_runs import add_labelling, made_up_round, made_up_run
 
 TIMES = {"training": 10, "testing": 2, "selecting": 6}
 
@@ -63,3 +64,18 @@ def test_a_score_scale_holds_every_score(scores, edges, rows):
 def test_a_cost_scale_holds_every_cost(costs, ticks):
     scale = cost_scale(costs, ticks)
     assert scale.low <= min(costs) <= max(costs) <= scale.high > scale.low
+
+
+def test_a_labelling_project_is_judged_by_its_interval_and_its_engines_hints(tmp_path):
+    (live,) = load_results(add_labelling(toy_project(tmp_path)))
+    said = [(answer.short, answer.detail) for answer in answers(live, [live], "lenient")]
+    assert said == [
+        ("Yes", "lenient micro-F1 +0.117 since 450 tokens"),
+        ("Not known", "too few to say for ADE"),
+        ("Yes", "not learned yet: ADE"),
+    ]
+
+
+def test_round_0_decides_nothing():
+    answer = winner([result([0.2], "random", "running"), result([0.2, 0.6])], "lenient")
+    assert answer.short == "Too early to say"

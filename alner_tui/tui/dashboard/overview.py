@@ -64,6 +64,7 @@ class Overview(Page):
     def show(self, result: Result) -> None:
         width, height = self.app.size
         self.set_class(width >= _WIDTH_FOR_DIGITS and height >= TALL, "-digits")
+        self.set_class(result.is_labelling, "-labelling")
         for label in _COLOURS:
             self._score_tile(result, label)
         self._cost_tile(result)
@@ -135,7 +136,7 @@ class Overview(Page):
 
         def cells(label: str) -> list[Cell]:
             name, colour = look.type_name(label, rare), "$accent" if label in rare else "$primary"
-            hint = muted(hints.get(label, ""))
+            hint = muted(hints.get(label, "").partition(":")[0].lower())
             if label not in scored:
                 return [name, dotted(_unscored(result), hint)]
             score, interval = scored[label], result.interval(label, match)
@@ -158,7 +159,7 @@ class Overview(Page):
             Column("supp.", 5),
             Column("95% CI", 9) if result.is_labelling else Column("trend", 5, left=True),
             Column("last", 5, optional=True),
-            Column("", 8, left=True, grows=1, optional=True),
+            Column("", 15 if hints else 8, left=True, grows=1, optional=True),
         ]
         self.query_one("#types", Table).show(columns, labels, cells, NO_SCORES)
         key = styled(f"{look.RARE} ", "$accent") + muted("rare")
@@ -175,6 +176,11 @@ class Overview(Page):
                 {"micro": "●", "rare": look.RARE}.get(label, "■"),
                 _COLOURS.get(label, "$series-2"),
                 result.points(label, match, axis),
+                [
+                    (getattr(played.cost, axis), *edges)
+                    for place, played in enumerate(result.rounds)
+                    if label == "micro" and (edges := result.interval(label, match, place))
+                ],
             )
             for label in labels
         ]
@@ -201,7 +207,7 @@ class Overview(Page):
             line = one_line(sentences[pick.sentence].text, pick, types, run.rare)
             return [line, muted(pick.reason)]
 
-        columns = [Column("sentence", 50, left=True, grows=2)]
+        columns = [Column("sentence", 36, left=True, grows=2)]
         columns += [Column("why", 24, left=True, grows=1, optional=True)] * (len(reasons) > 1)
         self.query_one("#picks", Table).show(columns, range(len(batch)), cells, "None yet.")
         why = "" if len(reasons) > 1 else "".join(reasons)

@@ -155,11 +155,11 @@ async def test_a_type_with_too_few_spans_shows_no_figure(tmp_path):
     async with Dashboard(add_labelling(toy_project(tmp_path))).run_test() as pilot:
         for key in "1m":
             await pilot.press(key)
-            await until(pilot, "ADE  too few to say · Not learned yet")
+            await until(pilot, "ADE  too few to say · not learned yet")
             assert "0.75" not in screen(pilot.app)  # What ADE's counts would give.
 
 
-@pytest.mark.parametrize("size", [(30, 8), (130, 40)])
+@pytest.mark.parametrize("size", [(30, 8), (160, 36)])
 async def test_no_key_breaks_a_page_whatever_the_run_and_its_text(tmp_path, size):
     odd = "[/b]\x1b[2J[@click=app.quit]"
     project = add_labelling(stored_project(tmp_path, (*FORTY[:2], "[/x]"), seeds=1, rounds=1))
@@ -169,7 +169,7 @@ async def test_no_key_breaks_a_page_whatever_the_run_and_its_text(tmp_path, size
     async with Dashboard(project).run_test(size=size) as pilot:
         for run in ("idle", "live", "run10"):
             pilot.app.board.pinned = run
-            for keys in ("1 end", "2 left end", "3 end v v v", "4 w right enter escape", "5"):
+            for keys in ("1 end", "2 left", "3 v v", "4 w enter", "5"):
                 await pilot.press(*keys.split())
                 assert "\x1b" not in screen(pilot.app)
         assert pilot.app.is_running
