@@ -19,7 +19,7 @@ TWO = ("Drug", "ADE")
 NINE = ("Drug", "Strength", "Dosage", "Form", "Route", "Frequency", "Duration", "Reason", "ADE")
 FORTY = (*(f"Finding_{n:02}" for n in range(30)), "Social_determinant_of_health", *NINE)
 _MENTIONS = ["warfarin", "acute renal failure", "dry cough", "40 mg", "heparin", "rash"]
-_SETTINGS = Settings(learner="features")
+_SETTINGS = Settings(learner="features", initial="3000t", batch="1500t")
 _CREATED = datetime(2027, 1, 2, 9, 30).timestamp()  # Local, so every time zone shows it alike.
 
 
@@ -73,7 +73,13 @@ def made_up_round(number, tokens, f1, **others):
 def add_labelling(project):
     """Drug has an estimate; ADE has counts and too few to say."""
     store = RunStore(project)
-    store.enqueue([made_up_run("live", "rare-first", 0, 0, kind="labelling", experiment="live")])
+    store.enqueue(
+        [
+            made_up_run(
+                "live", "rare-first", 0, 0, kind="labelling", experiment="live", provenance={}
+            )
+        ]
+    )
     for number, hits in enumerate((30.5, 41.0, 45.5)):
         counts = {"Drug": Counts(hits, 6, 50 - hits), "ADE": Counts(1.5, 0, 1.0)}
         f1 = counts["Drug"].score.f1

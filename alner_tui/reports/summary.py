@@ -18,7 +18,9 @@ from alner_tui.reports.curves import curves
 from alner_tui.reports.mistakes import readings
 from alner_tui.reports.results import AXES, Axis, Result, by_experiment, by_strategy, foremost
 from alner_tui.runner.demo import is_synthetic
+from alner_tui.runner.provenance import data_fingerprint, versions
 from alner_tui.store import Project
+from alner_tui.store.sentences import read_examples
 
 FORMAT = 1
 _HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*")
@@ -44,7 +46,9 @@ def _experiment(project: Project, experiment: Sequence[Result]) -> Json:
         "rare": run.rare,
         "pool": asdict(run.pool),
         "settings": _without_private(project, run.settings),
-        "provenance": _without_private(project, run.provenance),
+        "provenance": _without_private(
+            project, run.provenance or _as_exported(project, run.learner)
+        ),
         "runs": [_run(result) for result in experiment],
         "answers_run": run.id,
         "answers": {m: [a._asdict() for a in answers(shown, experiment, m)] for m in MATCHES},
@@ -64,6 +68,11 @@ def _experiment(project: Project, experiment: Sequence[Result]) -> Json:
             name: _confusion(project, own[0]) for name, own in by_strategy(experiment).items()
         },
     }
+
+
+def _as_exported(project: Project, learner: str) -> dict[str, str]:
+    """A labelling run outlives releases and imports, so it has no fingerprints of its own."""
+    return versions(learner) | {"data": data_fingerprint([read_examples(project)])}
 
 
 def _run(result: Result) -> Json:

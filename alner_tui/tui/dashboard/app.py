@@ -1,5 +1,6 @@
 """The dashboard's frame: two lines of status, one page at a time, and the keys."""
 
+from asyncio import Lock
 from contextlib import suppress
 from importlib import import_module
 from sqlite3 import OperationalError
@@ -54,6 +55,7 @@ class Dashboard(SafeApp):
         )
         self._pages: dict[str, Page] = {}
         self._drawn: object = None
+        self._drawing = Lock()
         for theme in (DARK, LIGHT):
             self.register_theme(theme)
         self.theme = DARK.name
@@ -68,7 +70,7 @@ class Dashboard(SafeApp):
 
     async def on_mount(self) -> None:
         await self.redraw()
-        self.set_interval(POLL, self._poll)
+        self.set_interval(POLL, lambda: self.call_later(self._poll))  # In turn with the keys.
 
     def on_resize(self) -> None:
         self.call_after_refresh(self.redraw)
@@ -79,6 +81,10 @@ class Dashboard(SafeApp):
                 await self.redraw()
 
     async def redraw(self) -> None:
+        async with self._drawing:  # News may come while a page is still being built.
+            await self._redraw()
+
+    async def _redraw(self) -> None:
         """A page is loaded when it is first opened, and drawn only when it would change."""
         board, screen, width = self.board, self.screen_stack[0], self.size.width
         note = self._note if width >= 110 else self._note.split(" · ")[-1]

@@ -27,7 +27,9 @@ def status(board: Board, width: int) -> Content:
     if board.is_starting:
         return styled(" ▶ starting the engine", "$primary") + muted(": loading notes and model")
     if board.engine_error and not board.active():
-        return styled(" ✗ the engine failed", "$error") + muted("  press 5 for the cause")
+        return styled(" ✗ the engine failed", "$error") + muted(
+            "  press 5 for the cause" * bool(result)
+        )
     if result is None:
         return muted(" no runs yet")
     run = result.run

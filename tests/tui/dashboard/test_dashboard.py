@@ -191,3 +191,15 @@ assert not {"numpy", "scipy", "torch", "jinja2"} & set(sys.modules)
 
 def test_without_a_terminal_it_says_so(project):
     assert "needs a terminal" in alner("tui", "-p", project.root, check=False).stderr
+
+
+async def test_news_may_come_while_a_page_is_being_built(project):
+    app = Dashboard(project)
+    async with app.run_test() as pilot:
+
+        async def news():
+            app.board.match = "strict"
+            await app.redraw()
+
+        await asyncio.gather(app.action_page(3), news())
+        await until(pilot, "confusion on the test set · strict")
