@@ -90,9 +90,9 @@ def intervals(corpus):
 
 
 def stopping(corpus):
-    """What a type's test F1 still gained, from its first hint to stop until the pool ran out."""
+    """What a type's test F1 still gained, from its first hint to stop to about 2,500 sentences."""
     probe, memory, stopped = texts(corpus.pool[-PROBE:]), {}, {}
-    sizes = sorted({min(int(20 * 1.26**step), len(corpus.pool)) for step in range(24)})
+    sizes = sorted({min(int(20 * 1.26**step), len(corpus.pool)) for step in range(22)})
     model, before = None, 0
     for size in sizes:
         unseen = lenient(corpus.pool[before:size], model) if model else {}

@@ -84,16 +84,21 @@ def count_accepted(project):
     return project.db.execute("SELECT count(*) FROM labels WHERE import IS NULL").fetchone()[0]
 
 
+def count_rounds(project):
+    return project.runs_db.execute("SELECT count(*) FROM rounds").fetchone()[0]
+
+
 def kill_once(project, rng, *flags, during=None):
     """Label a few sentences, and kill the screen just after an Enter. Return how many were lost."""
     project.runs_db.execute("UPDATE runs SET phase = ''")
+    rounds = count_rounds(project)
     before, terminal = count_accepted(project), Terminal(project, *flags)
     terminal.wait_for(LETTERS_ROW)
     seen = rng.randint(1, 6)
     for _ in range(seen):
         terminal.press("\r")
         terminal.wait_for(LETTERS_ROW)
-    while during and phase(project) not in (during, "waiting for labels"):
+    while during and phase(project) != during and count_rounds(project) == rounds:
         terminal.read(0.02)
     time.sleep(rng.uniform(0, 1) ** 2)
     terminal.press("\r")
@@ -163,7 +168,7 @@ def kills(folder, rows, flags, times):
     checks = [
         db.execute("PRAGMA integrity_check").fetchone()[0] for db in (project.db, project.runs_db)
     ]
-    rounds = project.runs_db.execute("SELECT count(*) FROM rounds").fetchone()[0]
+    rounds = count_rounds(project)
     print(f"{times} kills: {count_accepted(project)} sentences saved, {lost} lost;")
     print(f"{stray} stray engines; {rounds} models trained; databases {' and '.join(checks)}")
 

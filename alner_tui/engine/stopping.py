@@ -23,6 +23,9 @@ _FEWEST_PREDICTED = 5
 _STABLE = 0.92  # Lenient F1 between the answers before and after a step.
 _STEPS = 2
 _LEAST_RECALL = 0.5
+# A lexicon keeps early answers steady while much is still to learn. So until a type has this many
+# labels, the model must find nearly all of the new ones.
+_MANY, _EARLY_RECALL = 300, 0.95
 
 
 @dataclass
@@ -59,7 +62,7 @@ def stopping_hints(
         batch = unseen.get(label, Counts())
         trend.found, trend.missed = trend.found + batch.tp, trend.missed + batch.fn
         if count >= max(_GROWTH * trend.labelled, trend.labelled + _FEWEST_NEW):
-            steps = trend.stable_steps + 1 if _is_stable(trend, spans, label) else 0
+            steps = trend.stable_steps + 1 if _is_stable(trend, spans, label, count) else 0
             trend = _Trend(count, [(s.start, s.end) for s in spans], stable_steps=steps)
         memory[label] = asdict(trend)
         if len(spans) < _FEWEST_PREDICTED or count < _FEWEST_NEW:
@@ -69,8 +72,9 @@ def stopping_hints(
     return hints
 
 
-def _is_stable(trend: _Trend, spans: Sequence[Span], label: str) -> bool:
+def _is_stable(trend: _Trend, spans: Sequence[Span], label: str, count: int) -> bool:
     """Answers that stay the same because the model keeps missing the type are not stable."""
     before = [Span(start, end, label) for start, end in trend.answers]
     same = count_spans(before, spans, "lenient").get(label, Counts()).score.f1
-    return same >= _STABLE and trend.found > _LEAST_RECALL * (trend.found + trend.missed)
+    recall = _LEAST_RECALL if count >= _MANY else _EARLY_RECALL
+    return same >= _STABLE and trend.found > recall * (trend.found + trend.missed)

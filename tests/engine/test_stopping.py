@@ -3,10 +3,10 @@ from alner_tui.evaluation.scores import Counts
 from alner_tui.text import Span
 
 
-def hints(probes, unseen):
+def hints(probes, unseen, first=200):
     memory, batch = {}, {"ADE": unseen}
     return [
-        stopping_hints(memory, {"ADE": 20 * 2**step}, probe, batch)["ADE"]
+        stopping_hints(memory, {"ADE": first * 2**step}, probe, batch)["ADE"]
         for step, probe in enumerate(probes)
     ]
 
@@ -26,6 +26,11 @@ def test_steady_answers_level_off_until_they_change():
 
 def test_steady_answers_that_miss_most_new_labels_do_not():
     assert LEVEL not in hints([answers(0)] * 6, Counts(4, 0, 16))
+
+
+def test_with_few_labels_steady_answers_must_also_be_nearly_all_right():
+    assert LEVEL not in hints([answers(0)] * 3, Counts(16, 0, 4), first=20)
+    assert LEVEL in hints([answers(0)] * 3, Counts(20, 0, 0), first=20)
 
 
 def test_retraining_without_new_labels_of_the_type_is_no_evidence():
