@@ -144,7 +144,7 @@ class Table(ScrollView, Generic[Key], can_focus=True):
             text = text.truncate(own, ellipsis=True)
             rest, gap = " " * (own - text.cell_length), " " * self.gap(width)
             parts += [text, rest, gap] if self.columns[place].left else [rest, text, gap]
-        line = Content.assemble(*parts).rstrip().truncate(width, ellipsis=True, pad=True)
+        line = Content.assemble(*parts).rstrip_end(width).truncate(width, ellipsis=True, pad=True)
         if is_current:
             return line.stylize_before("on $cursor" if self.has_focus else "on $surface")
         return line
