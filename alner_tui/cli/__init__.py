@@ -1,6 +1,7 @@
 """The `alner` command. Each module here parses, calls and prints; it imports the engine, the
 store and the screens inside its function, so that `--help` answers at once."""
 
+import io
 import os
 import sys
 
@@ -8,6 +9,7 @@ import typer
 
 from alner_tui import __version__
 from alner_tui.cli import (
+    compare_features,
     dataset,
     demo,
     evaluate,
@@ -43,6 +45,7 @@ app.command()(tui.tui)
 app.command()(train.train)
 app.command()(predict.predict)
 app.command()(evaluate.evaluate)
+app.command("compare-features")(compare_features.compare_features)
 app.add_typer(export.app, name="export")
 app.add_typer(lexicon.app, name="lexicon")
 app.add_typer(types.app, name="types")
@@ -66,6 +69,8 @@ def _options(
 def main() -> None:
     # Whatever a command writes may hold patient text, and colleagues share a project.
     os.umask(0o007)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A pipe on Windows cannot encode every name.
+        sys.stdout.reconfigure(errors="replace")
     try:
         app(prog_name="alner")
     except Exception as error:

@@ -57,6 +57,7 @@ class Loop:
             model=model,
             learner=self.learner,
             lexicon=self.lexicon.grown(labelled),
+            given_lexicon=self.lexicon,
             types=self.types,
             rare=self.settings.rare or find_rare_types(labelled, self.types),
             settings=self.settings,

@@ -1,54 +1,76 @@
-"""`--recipe fast`: a high rate, frozen embeddings and batches of like length."""
+"""`--recipe fast`: a high rate on the upper layers, swapped mentions, batches of like length."""
+
+from collections.abc import Iterator
 
 import numpy as np
 import torch
+from torch import nn
 
 from alner_tui.learners.base import Training
+from alner_tui.learners.swapping import swap_mentions
 from alner_tui.learners.transformer.model import TransformerModel
 from alner_tui.learners.transformer.objective import Objective
-from alner_tui.learners.transformer.pieces import batches_by_length
+from alner_tui.learners.transformer.pieces import batches_by_length, count_pieces
 
 WINDOW = 128
-_EPOCHS = 8
+_EPOCHS = 6
 _FEWEST_STEPS = 60  # A handful of sentences needs more passes than that.
-_PIECES_A_BATCH = 448
+_PIECES_A_BATCH = 384
 _HEAD_RATE = 6e-3
+_SWAP_SHARE = 0.3
 
 
 def train(model: TransformerModel, training: Training) -> None:
-    tagger, settings = model.tagger, model.settings
+    tagger = model.tagger
     tagger.set_encoder_dropout(0)
-    tagger.encoder.get_input_embeddings().requires_grad_(False)
-    objective = Objective(model, training.examples)
-    steps = _plan(objective.sizes, settings.epochs, training)
+    weights = _unfreeze_upper_layers(tagger.encoder)
+    # The optimizer steps float32 masters and the encoder computes on copies in the working
+    # precision, which is a fifth faster than converting under autocast.
+    masters = [weight.data.to(torch.float32, copy=True) for weight in weights]
+    tagger.encoder.to(model.hardware.dtype)  # type: ignore[arg-type]
+    gradients = [torch.zeros_like(master) for master in masters]
+    for master, gradient in zip(masters, gradients, strict=True):
+        master.grad = gradient
+    head = [*tagger.head.parameters(), *tagger.crf.parameters()]
     # 3e-4 suits MiniLM's width of 384; wider encoders need less.
-    rate = settings.learning_rate or 3e-4 * min(384 / tagger.head.in_features, 1) ** 1.5
-    groups = [
-        {"params": [p for p in tagger.encoder.parameters() if p.requires_grad], "lr": rate},
-        {"params": [*tagger.head.parameters(), *tagger.crf.parameters()], "lr": _HEAD_RATE},
-    ]
-    optimizer = torch.optim.AdamW(groups, fused=True)
-    warm_up, height = 0.1 * len(steps) + 1, 0.3 if training.start else 1
-    schedule = torch.optim.lr_scheduler.LambdaLR(
-        optimizer, lambda step: height * min((step + 1) / warm_up, (1 - step / len(steps)) / 0.9)
-    )
+    rate = model.settings.learning_rate or 3e-4 * min(384 / tagger.head.in_features, 1) ** 1.5
+    rates = [rate * (0.3 if training.start else 1), _HEAD_RATE * (0.3 if training.start else 1)]
+    optimizer = torch.optim.AdamW([{"params": masters}, {"params": head}], fused=True)
     tagger.train()
-    for step, rows in enumerate(steps):
-        training.progress(step / len(steps))
+    for share, objective, rows in _steps(model, training):
+        training.progress(share)
+        for group, peak in zip(optimizer.param_groups, rates, strict=True):
+            group["lr"] = peak * min(share / 0.1, (1 - share) / 0.9)
         objective.loss(rows).sum().backward()
-        torch.nn.utils.clip_grad_norm_(tagger.parameters(), 1.0, foreach=True)
+        for gradient, weight in zip(gradients, weights, strict=True):
+            gradient.zero_() if weight.grad is None else gradient.copy_(weight.grad)
+        nn.utils.clip_grad_norm_([*masters, *head], 1.0, foreach=True)
         optimizer.step()
-        optimizer.zero_grad(set_to_none=False)  # Freed, they would be paged in again each step.
-        schedule.step()
+        tagger.zero_grad()
+        for weight, master in zip(weights, masters, strict=True):
+            weight.data.copy_(master)
 
 
-def _plan(sizes: np.ndarray, epochs: int | None, training: Training) -> list[list[int]]:
-    """Every step's sentences. Lengths are blurred, so that batches differ between epochs."""
-    rng, steps, done = np.random.default_rng(training.seed), list[list[int]](), 0
-    least = 0 if epochs or training.start else _FEWEST_STEPS
-    while done < (epochs or (2 if training.start else _EPOCHS)) or len(steps) < least:
-        keys = sizes * rng.uniform(0.9, 1.1, len(sizes))
-        batches = batches_by_length(sizes, keys, _PIECES_A_BATCH)
-        steps += [batches[index] for index in rng.permutation(len(batches))]
-        done += 1
-    return steps
+def _unfreeze_upper_layers(encoder: nn.Module) -> list[nn.Parameter]:
+    """A few hundred sentences only disturb the embeddings and the lowest third of the layers."""
+    layers = next(module for module in encoder.modules() if isinstance(module, nn.ModuleList))
+    encoder.requires_grad_(False)
+    return list(layers[len(layers) // 3 :].requires_grad_(True).parameters())
+
+
+def _steps(
+    model: TransformerModel, training: Training
+) -> Iterator[tuple[float, Objective, list[int]]]:
+    """Each step's place in the schedule, and its sentences."""
+    rng, examples = np.random.default_rng(training.seed), training.examples
+    pieces = count_pieces(model.piecer.windows([example.sentence.words for example in examples]))
+    steps_an_epoch = len(batches_by_length(pieces, pieces, _PIECES_A_BATCH))
+    usual = 2 if training.start else max(_EPOCHS, _FEWEST_STEPS // steps_an_epoch)
+    epochs = model.settings.epochs or usual
+    for epoch in range(epochs):
+        objective = Objective(model, swap_mentions(examples, _SWAP_SHARE, rng))
+        # Lengths are blurred, so that batches differ between epochs.
+        keys = objective.sizes * rng.uniform(0.9, 1.1, len(examples))
+        batches = batches_by_length(objective.sizes, keys, _PIECES_A_BATCH)
+        for done, index in enumerate(rng.permutation(len(batches))):
+            yield (epoch + (done + 0.5) / len(batches)) / epochs, objective, batches[index]

@@ -38,8 +38,9 @@ class TransformerModel:
 
     @cached_property
     def _scorer(self) -> Tagger:
-        """A copy with the encoder in the working precision; autocast would convert at each call."""
-        scorer = deepcopy(self.tagger)
+        """With the encoder in the working precision; autocast would convert at each call."""
+        is_ready = self.tagger.encoder.dtype == self.hardware.dtype
+        scorer = self.tagger if is_ready else deepcopy(self.tagger)
         scorer.encoder.to(self.hardware.dtype)  # type: ignore[arg-type]
         scorer.set_encoder_dropout(0.1)
         return scorer
