@@ -44,7 +44,9 @@ class Loop:
         progress = partial(self.watch, number, "training")
         progress(0)
         seed = derive(self.seed, number, "training")
-        return self.learner.fit(Training(labelled, seed, validation, start, progress))
+        return self.learner.fit(
+            Training(labelled, seed, validation, start, progress, is_round=True)
+        )
 
     def candidates(
         self, number: int, model: Model, pool: Sequence[Sentence], labelled: Sequence[Example]

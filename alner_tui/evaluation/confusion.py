@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from alner_tui.evaluation.scores import Match, _matches
+from alner_tui.evaluation.scores import Match, matches
 from alner_tui.text import Example, Span
 
 Cell = tuple[str | None, str | None]  # The gold type and the predicted one; None is no span.
@@ -43,7 +43,7 @@ def _outcomes(document: Sequence[Reading], match: Match) -> Iterator[Outcome]:
     for example, spans in document:
         sentence, gold = example.sentence, sorted(example.spans)
         for span in spans:
-            hits = [g for g in gold if g.label == span.label and _matches(g, span, match)]
+            hits = [g for g in gold if g.label == span.label and matches(g, span, match)]
             placed = [hit.shifted(sentence.start) for hit in hits]
             if not hits:
                 unmatched[sentence.id].append(span)
@@ -58,7 +58,7 @@ def _outcomes(document: Sequence[Reading], match: Match) -> Iterator[Outcome]:
             if found[span.shifted(sentence.start)]:
                 found[span.shifted(sentence.start)] -= 1
                 continue
-            taken_for = next((other for other in wrong if _matches(span, other, match)), None)
+            taken_for = next((other for other in wrong if matches(span, other, match)), None)
             if taken_for:
                 wrong.remove(taken_for)
             yield Outcome(sentence.id, span, taken_for)

@@ -59,14 +59,14 @@ def _count_type(gold: Sequence[Span], predicted: Sequence[Span], match: Match) -
             near.append(reached)
             reached += 1
         near = [index for index in near if gold[index].end > span.start]
-        hits = {index for index in near if _matches(gold[index], span, match)}
+        hits = {index for index in near if matches(gold[index], span, match)}
         fp += not hits
         tp += bool(hits) and marked.isdisjoint(hits)
         marked |= hits
     return Counts(tp, fp, len(gold) - tp)
 
 
-def _matches(gold: Span, span: Span, match: Match) -> bool:
+def matches(gold: Span, span: Span, match: Match) -> bool:
     if match == "lenient":
         return gold.overlaps(span)
     return (gold.start, gold.end) == (span.start, span.end)

@@ -37,6 +37,7 @@ class Training:
     validation: Sequence[Example] = ()
     start: "Model | None" = None  # Continue from this model, where the learner can.
     progress: Progress = silent
+    is_round: bool = False  # A later round may continue from the model, so keep what that needs.
 
 
 class Model(Protocol):

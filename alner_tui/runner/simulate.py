@@ -34,7 +34,9 @@ def simulate(
 ) -> list[Run]:
     """Play every seed and strategy. `notify` is given a run whenever it has moved on."""
     own = own_strategies or {}
-    strategies = {name: own.get(name) or find_strategy(name, settings) for name in settings.strategy}
+    strategies = {
+        name: own.get(name) or find_strategy(name, settings) for name in settings.strategy
+    }
     store = RunStore(project)
     with project.lock("engine"):
         experiment = _Experiment(project, current_type_names(project, settings), notify)

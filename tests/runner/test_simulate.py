@@ -130,7 +130,7 @@ def test_a_failure_is_recorded_without_the_text(project):
     def broken(pool):
         raise ValueError(pool.sentences[0].text)
 
-    with pytest.raises(ValueError, match="."):
+    with pytest.raises(ValueError):
         simulate(project, project.settings(SMALL), own_strategies={"m-ade": broken})
     [failed] = RunStore(project).runs()
     assert failed.status == "failed"

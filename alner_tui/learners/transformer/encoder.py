@@ -2,9 +2,9 @@
 
 import os
 from pathlib import Path
+from typing import Any
 
 os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "1")  # It would ask the hub to convert.
 
 from transformers import AutoModel, AutoTokenizer, PreTrainedModel, PreTrainedTokenizerBase, logging
 
@@ -18,25 +18,34 @@ def load_encoder(
     logging.set_verbosity_error()
     logging.disable_progress_bar()
     name = str(Path(name).expanduser()) if name.startswith("~") else name
+    is_folder = Path(name).exists() or Path(name).is_absolute() or name.startswith(".")
+    if is_folder and not (Path(name) / "config.json").is_file():
+        raise AlnerError("There is no encoder in this folder.", _remedy("NAME"), name)
     # The network is the second resort, so that a machine with the encoder never calls out.
-    for local in (True,) if Path(name).exists() else (True, False):
+    for local in (True,) if is_folder else (True, False):
         try:
-            options = {"local_files_only": local, "trust_remote_code": False}
-            encoder = AutoModel.from_pretrained(name, dtype="float32", **options)
+            options: dict[str, Any] = {"local_files_only": local, "trust_remote_code": False}
+            encoder = AutoModel.from_pretrained(
+                name, dtype="float32", use_safetensors=True, **options
+            )
             use_short_attention(encoder)
             return encoder, _load_tokenizer(name, lowercase, options)
         except Exception as error:  # The hub's client raises many unrelated kinds.
             cause = (str(error).strip().splitlines() or [type(error).__name__])[0][:200]
-    raise AlnerError(
-        f"The encoder '{name}' cannot be loaded: {cause}\n",
+    problem = f"The encoder '{name}' cannot be loaded ({cause.rstrip('.')})."
+    raise AlnerError(problem, _remedy("NAME" if is_folder else name))
+
+
+def _remedy(name: str) -> str:
+    return (
         f"On a machine with internet, run `hf download {name} --local-dir encoder`, copy that "
-        "folder here, and pass `--encoder FOLDER` or set transformer.encoder in alner.yaml. "
-        "Or use `--learner features`, which needs no download.",
+        "folder here, and pass `--encoder FOLDER` or set transformer.encoder in alner.yaml; its "
+        "weights must be safetensors. Or use `--learner features`, which needs no download."
     )
 
 
 def _load_tokenizer(
-    name: str, lowercase: bool | None, options: dict[str, bool]
+    name: str, lowercase: bool | None, options: dict[str, Any]
 ) -> PreTrainedTokenizerBase:
     tokenizer: PreTrainedTokenizerBase = AutoTokenizer.from_pretrained(name, **options)
     if hasattr(tokenizer, "do_lower_case"):

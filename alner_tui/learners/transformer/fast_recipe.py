@@ -27,7 +27,7 @@ def train(model: TransformerModel, training: Training) -> None:
     # The optimizer steps float32 masters and the encoder computes on copies in the working
     # precision, which is a fifth faster than converting under autocast.
     masters = [weight.data.to(torch.float32, copy=True) for weight in weights]
-    tagger.encoder.to(model.hardware.dtype)  # type: ignore[arg-type]
+    tagger.encoder.to(model.hardware.dtype)
     gradients = [torch.zeros_like(master) for master in masters]
     for master, gradient in zip(masters, gradients, strict=True):
         master.grad = gradient

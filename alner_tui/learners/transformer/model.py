@@ -41,7 +41,7 @@ class TransformerModel:
         """With the encoder in the working precision; autocast would convert at each call."""
         is_ready = self.tagger.encoder.dtype == self.hardware.dtype
         scorer = self.tagger if is_ready else deepcopy(self.tagger)
-        scorer.encoder.to(self.hardware.dtype)  # type: ignore[arg-type]
+        scorer.encoder.to(self.hardware.dtype)
         scorer.set_encoder_dropout(0.1)
         return scorer
 
@@ -83,8 +83,8 @@ class TransformerModel:
         save_file(
             own | {_FISHER + k: v for k, v in self.fisher.items()}, folder / "head.safetensors"
         )
-        options = {"window": self.piecer.window, "precision": self.settings.precision}
-        options |= {"lowercase": self.settings.lowercase}
+        options = self.settings.model_dump(include={"precision", "lowercase"})
+        options["window"] = self.piecer.window
         (folder / "transformer.json").write_text(json.dumps(options), "utf-8")
 
 

@@ -48,9 +48,9 @@ def train(model: TransformerModel, training: Training) -> None:
         elif epoch - best_epoch >= _PATIENCE:
             break
     tagger.load_state_dict(best_weights)
-    model.fisher = diagonal_fisher(
-        objective, rng.permutation(len(examples))[:_FISHER_SAMPLE].tolist()
-    )
+    if training.is_round:
+        sample = rng.permutation(len(examples))[:_FISHER_SAMPLE]
+        model.fisher = diagonal_fisher(objective, sample.tolist())
 
 
 def _with_validation(training: Training) -> tuple[Sequence[Example], Sequence[Example]]:

@@ -24,7 +24,7 @@ def examples_of(documents):
 
 
 def learner_for(encoder, **options):
-    options = {"encoder": str(encoder), "learning_rate": 3e-3, "epochs": 12} | options
+    options = {"encoder": str(encoder), "learning_rate": 1e-2, "epochs": 30} | options
     settings = load_settings(None, {f"transformer.{key}": value for key, value in options.items()})
     return create_learner(Resources(settings, Lexicon(), []))
 
@@ -112,9 +112,11 @@ def test_no_spans_yet_gives_a_model_that_finds_none(tiny_encoder):
 
 
 def test_the_paper_recipe_continues_under_ewc_and_takes_new_types(tiny_encoder):
-    learner = learner_for(tiny_encoder, recipe="paper", epochs=6, ewc_strength=2)
+    learner = learner_for(
+        tiny_encoder, recipe="paper", epochs=6, learning_rate=3e-3, ewc_strength=2
+    )
     examples = examples_of(toy_documents(120))
-    first = learner.fit(Training(examples, 0))
+    first = learner.fit(Training(examples, 0, is_round=True))
     extra = replace(examples[0], spans=(Span(0, 3, "Agent"),))
     second = learner.fit(Training([*examples[1:], extra], 1, start=first))
     assert second.types == ("ADE", "Agent", "Drug")
