@@ -24,7 +24,8 @@ _FISHER_SAMPLE = 64
 def train(model: TransformerModel, training: Training) -> None:
     tagger, settings, rng = model.tagger, model.settings, np.random.default_rng(training.seed)
     examples, validation = _with_validation(training)
-    objective, epochs = Objective(model, examples), settings.epochs or _EPOCHS
+    is_trial = training.start and not training.is_round  # One of a rehearsal's many.
+    objective, epochs = Objective(model, examples), settings.epochs or (2 if is_trial else _EPOCHS)
     tagger.set_encoder_dropout(0.1)
     rate = settings.learning_rate or 2e-5
     optimizer = torch.optim.AdamW(tagger.parameters(), rate, weight_decay=0.01, fused=True)
