@@ -7,6 +7,8 @@ from typing import Annotated
 import typer
 
 from alner_tui.cli.options import HERE, EncoderName, LearnerName, ProjectFolder
+from alner_tui.cli.tui import has_terminal
+from alner_tui.errors import AlnerError
 
 
 def label(
@@ -27,6 +29,8 @@ def label(
     flags = {"learner": learner, "transformer.encoder": encoder, "strategy": strategy}
     name = getpass.getuser() if annotator is None else annotator.strip()
     with open_labeller(Project(project), name, flags) as app:
+        if not has_terminal():
+            raise AlnerError("The labeller needs a terminal.", "Run it in one (over SSH, with -t).")
         app.run_safely()
     if problem := app.session.desk.engine.problem:
         print(f"Warning: the model had stopped. {problem}", file=sys.stderr)

@@ -31,6 +31,8 @@ def test_label_says_what_is_missing(tmp_path):
         run(Project.create(tmp_path / "empty"), "label")
     with pytest.raises(AlnerError, match="alner types add"):
         run(project_of(tmp_path / "untyped", ["Well."], types=()), "label")
+    with pytest.raises(AlnerError, match="needs a terminal"):
+        run(project_of(tmp_path / "ready", ["Well."]), "label", "--learner", "features")
 
 
 def test_types_are_added_renamed_and_merged_without_losing_a_span(tmp_path):
