@@ -20,7 +20,7 @@ def load_encoder(
     name = str(Path(name).expanduser()) if name.startswith("~") else name
     is_folder = Path(name).exists() or Path(name).is_absolute() or name.startswith(".")
     if is_folder and not (Path(name) / "config.json").is_file():
-        raise AlnerError("There is no encoder in this folder.", _remedy("NAME"), name)
+        raise AlnerError("The encoder's folder has no config.json.", _remedy("NAME"), name)
     # The network is the second resort, so that a machine with the encoder never calls out.
     for local in (True,) if is_folder else (True, False):
         try:
