@@ -4,7 +4,7 @@
 learner: transformer
 
 # The strategies that `simulate` compares; `label` uses the first.
-strategy: [m-ade]
+strategy: [rare-first]
 
 # One run for each seed and strategy.
 seeds: [0]
@@ -15,7 +15,7 @@ rare: []
 # How the initial set is drawn: random, of size `initial`, or paper 1's kmeans split.
 split: random
 
-# 250 sentences, 1500t tokens, 20m estimated minutes or 1% of the pool.
+# 250 sentences, 1500t tokens, 20m estimated minutes, 1% of the pool, or 0 for no labels.
 initial: 3000t
 
 # Each round's budget. A list of several sets the number of rounds too.
@@ -26,6 +26,9 @@ rounds: 4
 
 # Stop a run at this strict micro-F1; pool means that of training on the whole pool.
 target: null
+
+# Of a larger pool, a simulated round scores only this many sentences.
+shortlist: 20000
 
 # Use the built-in lexicon of each type that has one by its name.
 starter_lexicons: true
@@ -38,7 +41,7 @@ transformer:
   recipe: fast
   # auto (CUDA or MPS when present), cpu, cuda, cuda:1 or mps.
   device: auto
-  # auto (bfloat16 where the processor has it), bfloat16 or float32.
+  # auto (bfloat16, and int8 for scoring, where the processor has them), bfloat16 or float32.
   precision: auto
   # Whether the tokenizer lower-cases; null asks the encoder's vocabulary.
   lowercase: null

@@ -4,10 +4,12 @@ A corpus folder holds `pool.jsonl` and `test.jsonl`, one sentence a row.
 """
 
 import argparse
+import json
 import shutil
 import sys
 from pathlib import Path
 from typing import NamedTuple
+from zlib import crc32
 
 from alner_tui.formats.reading import read_documents
 from alner_tui.reports import phrases
@@ -16,6 +18,7 @@ from alner_tui.runner.provenance import short_hash
 from alner_tui.runner.simulate import simulate
 from alner_tui.store import Project
 from alner_tui.store.importing import import_documents
+from alner_tui.text import Example, Sentence, Span
 from alner_tui.text.sentences import SentenceMode
 
 WORK = Path(__file__).parent / "work"
@@ -49,6 +52,22 @@ def corpus(name, root=CORPORA):
     if not (folder / "pool.jsonl").is_file():
         sys.exit(f"Neither {root / name} nor {name} holds pool.jsonl. Give --corpora FOLDER.")
     return Corpus(folder, *KNOWN.get(folder.resolve().name, ()))
+
+
+def read_examples(path):
+    rows = enumerate(map(json.loads, path.read_text("utf-8").splitlines()))
+    return [
+        Example(
+            Sentence(n, row["text"], group=row.get("doc", row["id"])),
+            tuple(Span(**span) for span in row["spans"]),
+        )
+        for n, row in rows
+    ]
+
+
+def is_for_development(group):
+    """A third of a pool's documents, on which defaults are chosen in place of the test set."""
+    return crc32(group.encode()) % 3 == 0
 
 
 def parser(description, default_corpora):
@@ -100,14 +119,14 @@ class Study:
             if (not strategies or strategy in strategies) and (not seeds or seed in seeds)
         ]
 
-    def play(self, strategies, seeds):
+    def play(self, strategies, seeds, own_strategies=None):
         for seed in seeds:
             done = {result.run.strategy for result in self.finished(seeds=[seed])}
             if left := [name for name in strategies if name not in done]:
                 print(f"{self.root.name}, seed {seed}: {', '.join(left)}", file=sys.stderr)
                 project = self.project
                 flags = self.overrides | {"strategy": left, "seeds": [seed]}
-                simulate(project, project.settings(flags))
+                simulate(project, project.settings(flags), own_strategies=own_strategies)
 
 
 def numbers(text):
@@ -122,4 +141,4 @@ def print_table(title, header, rows):
     if rows := list(rows):
         print(f"\n#### {title}\n")
         for row in (header, ["---"] * len(header), *rows):
-            print("|", " | ".join(map(str, row)), "|")
+            print("|", " | ".join(map(str, row)), "|", flush=True)

@@ -6,11 +6,7 @@ One model is fitted quickly on 250 sentences. Each strength then continues it on
 epochs at the paper's learning rate.
 """
 
-import json
-from zlib import crc32
-
-from corpora import corpus, parser, print_table
-from speed import read
+from corpora import corpus, is_for_development, parser, print_table, read_examples
 
 from alner_tui.config import load_settings
 from alner_tui.learners import Resources, Training, create_learner
@@ -27,10 +23,9 @@ def learner(**options):
 def main():
     options = parser(__doc__, ["phee"]).parse_args()
     path = corpus(options.corpus[0], options.corpora).folder / "pool.jsonl"
-    groups = [json.loads(line)["doc"] for line in path.read_text("utf-8").splitlines()]
     sides = {True: [], False: []}
-    for group, example in zip(groups, read(path), strict=True):
-        sides[crc32(group.encode()) % 3 == 0].append(example)
+    for example in read_examples(path):
+        sides[is_for_development(example.sentence.group)].append(example)
     pool, validation, judge = sides[False], sides[True][:100], sides[True][100:]
     first = learner(learning_rate=3e-4, epochs=6).fit(
         Training(pool[:250], 0, validation, is_round=True)

@@ -21,7 +21,7 @@ from alner_tui.reports.results import BASELINE, by_strategy
 from alner_tui.strategies import STRATEGIES
 
 PARTS = ("features", "transformer", "ablation")
-WITHOUT_DROPOUT = [name for name in STRATEGIES if name != "u-mcd"]
+WITHOUT_DROPOUT = [name for name in STRATEGIES if name not in ("u-mcd", "rare-first")]
 WITH_TRANSFORMER = ["random", "u-ent", "m-ade", "m-optimal"]
 XGBOOST = {"XGBoost": {"meta_model.regressor": "xgboost"}}
 ABLATIONS = {

@@ -1,119 +1,181 @@
-"""Training and scoring beside a plain transformers and pytorch-crf loop, in one run.
+"""alner beside its peers, on the same sentences and encoder. Linux only.
 
-    python benchmarks/speed.py [CORPUS] [--encoder NAME] [--precision float32]
+    python benchmarks/speed.py [CORPUS] [--parts round,base,predict] [--python39 PATH]
 
-The plain loop is float32, 16 sentences a batch, padded to the batch, with every weight trained.
-Each side has its own process, so that peak memory is its own.
+round    a whole round with the default encoder: a plain loop, SeqAL and alner
+base     BERT-base, one epoch on 200 sentences and 200 scored: a plain loop and alner
+predict  whole commands from file to file: spaCy and both learners
+
+Each side has its own process. SeqAL and spaCy are installed under --work on first use.
 """
 
 import json
-import resource
+import random
+import subprocess
+import sys
 import time
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from corpora import corpus, parser, print_table
+from commands import ALNER, measured
+from corpora import corpus, parser, print_table, read_examples
 
-from alner_tui.config import Settings, load_settings
-from alner_tui.learners import Resources, Training, create_learner
-from alner_tui.lexicon import Lexicon
-from alner_tui.text import Example, Sentence, Span, bio
+from alner_tui.config import Settings
+from alner_tui.evaluation.scores import score_table, tally_examples
+from alner_tui.text import bio
 
-
-def read(path):
-    rows = map(json.loads, path.read_text("utf-8").splitlines())
-    return [
-        Example(Sentence(n, row["text"]), tuple(Span(**span) for span in row["spans"]))
-        for n, row in enumerate(rows)
-    ]
-
-
-def ours(options, examples):
-    flags = {f"transformer.{key}": getattr(options, key) for key in ("encoder", "precision")}
-    settings = load_settings(None, flags | {"transformer.epochs": options.epochs})
-    learner, models = create_learner(Resources(settings, Lexicon(), [])), []
-    return (
-        lambda: models.append(learner.fit(Training(examples, 0))),
-        lambda sentences: models[0].predict(sentences).spans,
-    )
+SIDES = Path(__file__).parent / "sides"
+LABELLED = 400
+NEEDS = {
+    "seqal": ["seqal==0.3.5", "numpy<2", "scipy<1.11", "spacy<3.8", "transformers<4.31"],
+    "spacy": ["spacy~=3.8"],
+}
 
 
-def plain(options, examples):
+def environment(name, python, work):
+    """The Python of a peer's own environment."""
+    root = work / "peers" / name
+    if not (root / ".installed").exists():
+        subprocess.run([python, "-m", "venv", root], check=True)
+        subprocess.run([root / "bin/python", "-m", "pip", "install", *NEEDS[name]], check=True)
+        (root / ".installed").touch()
+    return root / "bin/python"
+
+
+def as_row(example, types=None):
+    """With `types`, its labels too."""
+    sentence = example.sentence
+    if types is None:
+        return {"id": str(sentence.id), "text": sentence.text, "words": sentence.words}
+    tagged = bio.tag(example, types)
+    spans = [{"start": s.start, "end": s.end, "label": s.label} for s in example.spans]
+    return as_row(example) | {"words": tagged.words, "tags": tagged.tags, "spans": spans}
+
+
+def compare_rounds(title, sides, job, labelled, pool, test, scratch):
+    types, answers = bio.types_in(labelled), {}
+    job |= {"train": [as_row(e, types) for e in labelled], "tags": bio.tag_names(types)}
+    job |= {"pool": list(map(as_row, pool)), "test": list(map(as_row, test)), "batch": 60}
+    for name, (python, script, precision) in sides.items():
+        asked, answer = scratch / "job.json", scratch / "answer.json"
+        asked.write_text(json.dumps(job | {"precision": precision}))
+        usage = measured(python, SIDES / script, asked, answer)
+        answers[name] = json.loads(answer.read_bytes()) | {"megabytes": usage.megabytes}
+    rows, plain = [], None
+    for name, own in answers.items():
+        seconds = own["training"] + own["choosing"]
+        rates = (len(labelled) * own["epochs"] / own["training"], len(pool) / own["choosing"])
+        plain = plain or (*rates, seconds)
+        pairs = zip(test, own["tags"], strict=True)
+        spans = [bio.decode(example.sentence.tokens, tags, types) for example, tags in pairs]
+        f1 = score_table(tally_examples(test, spans)["lenient"])["micro"].f1
+        rows.append(
+            [
+                name,
+                *(f"{rates[n]:,.0f} ({rates[n] / plain[n]:.1f}×)" for n in (0, 1)),
+                f"{seconds:.1f} ({plain[2] / seconds:.1f}×)",
+                f"{f1:.3f}" if test else "–",
+                f"{own['megabytes']:,.0f}",
+            ]
+        )
+    header = ["", "Trained a second", "Scored a second", "Round, s", "Micro-F1", "Peak MB"]
+    print_table(title, header, rows)
+    print_share(job["encoder"], labelled, pool, answers["alner"])
+
+
+def print_share(name, labelled, pool, own):
+    """Counting only the encoder's linear layers, on pieces that are not padding."""
     import torch
-    from torch.nn.utils.rnn import pad_sequence
-    from torchcrf import CRF
-    from transformers import AutoModel, AutoTokenizer
 
-    types = bio.types_in(examples)
-    tokenizer = AutoTokenizer.from_pretrained(options.encoder)
-    encoder = AutoModel.from_pretrained(options.encoder)
-    head = torch.nn.Linear(encoder.config.hidden_size, 1 + 2 * len(types))
-    crf = CRF(head.out_features, batch_first=True)
-    network = torch.nn.ModuleList([encoder, head, crf])
+    from alner_tui.learners.transformer.encoder import load_encoder
+    from alner_tui.learners.transformer.hardware import Hardware
+    from alner_tui.learners.transformer.pieces import Piecer, count_pieces
 
-    def emit(batch):
-        inputs = tokenizer(batch, is_split_into_words=True, padding=True, return_tensors="pt")
-        states = encoder(**inputs)[0]
-        firsts = [
-            states[row, [inputs.word_ids(row).index(word) for word in range(len(words))]]
-            for row, words in enumerate(batch)
-        ]
-        mask = pad_sequence([torch.ones(len(words), dtype=bool) for words in batch], True)
-        return head(pad_sequence(firsts, True)), mask
-
-    def train():
-        tagged = [bio.tag(example, types) for example in examples]
-        optimizer = torch.optim.AdamW(network.train().parameters(), 3e-4)
-        for _ in range(options.epochs):
-            for rows in torch.randperm(len(tagged)).split(16):
-                emissions, mask = emit([tagged[row].words for row in rows])
-                tags = pad_sequence([torch.tensor(tagged[row].tags) for row in rows], True)
-                (-crf(emissions, tags, mask, "mean")).backward()
-                torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
-                optimizer.step()
-                optimizer.zero_grad()
-
-    @torch.no_grad()
-    def score(sentences):
-        network.eval()
-        for first in range(0, len(sentences), 16):
-            crf.decode(*emit([sentence.words for sentence in sentences[first : first + 16]]))
-
-    return train, score
-
-
-def measure(side, options):
-    pool = read(corpus(options.corpus[0], options.corpora).folder / "pool.jsonl")
-    examples, rest = pool[: options.train], [e.sentence for e in pool[-options.score :]]
-    train, score = side(options, examples)
-    began = time.perf_counter()
-    train()
-    trained = time.perf_counter()
-    score(rest)
-    return (
-        len(examples) * options.epochs / (trained - began),
-        len(rest) / (time.perf_counter() - trained),
-        resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024,  # Kilobytes, on Linux.
+    encoder, tokenizer = load_encoder(name)
+    weights = sum(w.numel() for w in encoder.encoder.parameters() if w.ndim == 2)
+    trained, scored = (
+        count_pieces(Piecer(tokenizer, 512).windows([e.sentence.words for e in side])).sum()
+        for side in (labelled, pool)
     )
+    dtype, peak = Hardware.choose(Settings().transformer).dtype, 0
+    square = torch.randn(2_048, 2_048, dtype=dtype)
+    for _ in range(30):
+        began = time.perf_counter()
+        square @ square
+        peak = max(peak, 2 * 2_048**3 / (time.perf_counter() - began))
+    # Two thirds of the layers are trained, and a backward pass is twice a forward one.
+    training = 2 * weights * trained * own["epochs"] * (1 + 4 / 3) / own["training"] / peak
+    scoring = 2 * weights * scored / own["choosing"] / peak
+    shares = f"training reaches {training:.0%} of it and scoring {scoring:.0%}"
+    print(f"\nMatrix products in {dtype} run at {peak / 1e9:.0f} GFLOP/s; {shares}.", flush=True)
+
+
+def compare_predicting(spacy, labelled, pool, test, scratch):
+    def written(name, rows):
+        fields = ({k: row[k] for k in ("id", "text", "spans") if k in row} for row in rows)
+        (scratch / name).write_text("".join(json.dumps(row) + "\n" for row in fields))
+        return scratch / name
+
+    types, output, project = bio.types_in(labelled), scratch / "output.jsonl", scratch / "project"
+    train = written("train.jsonl", (as_row(e, types) for e in labelled))
+    gold = written("test.jsonl", (as_row(e, types) for e in test))
+    texts = [example.sentence.text for example in pool + test] * 12
+    many = written("many.jsonl", ({"id": str(n), "text": text} for n, text in enumerate(texts)))
+    measured(*ALNER, "init", project)
+    measured(*ALNER, "import", "-p", project, train, "--sentences", "record")
+    rows, theirs = [], None
+    for name in ("spaCy", "transformer", "features"):
+        if name == "spaCy":
+            measured(spacy, SIDES / "spacy_ner.py", "train", train, scratch / name)
+            start, end = (spacy, SIDES / "spacy_ner.py", "predict", scratch / name), (output,)
+        else:
+            measured(*ALNER, "train", "-p", project, "--learner", name)
+            start, end = (*ALNER, "predict", project), ("-o", output)
+        measured(*start, gold, *end)
+        scores = json.loads(subprocess.check_output([*ALNER, "evaluate", gold, output, "--json"]))
+        usage = measured(*start, many, *end)
+        theirs = theirs or usage.seconds
+        speed = f"{len(texts) / usage.seconds:,.0f} ({theirs / usage.seconds:.1f}×)"
+        f1 = scores["lenient"]["micro"]["f1"]
+        rows.append([name, speed, f"{f1:.3f}", f"{usage.megabytes:,.0f}"])
+    header = ["", "Sentences a second", "Micro-F1", "Peak MB"]
+    print_table(f"Predicting {len(texts):,} sentences, start-up included", header, rows)
 
 
 def main():
+    from huggingface_hub import snapshot_download
+
     arguments = parser(__doc__, ["phee"])
-    arguments.add_argument("--encoder", default=Settings().transformer.encoder)
-    arguments.add_argument("--precision", default="auto")
-    arguments.add_argument("--train", type=int, default=400, help="sentences")
-    arguments.add_argument("--epochs", type=int, default=2)
-    arguments.add_argument("--score", type=int, default=1_200, help="sentences")
-    options, found = arguments.parse_args(), []
-    for side in (plain, ours):
-        with ProcessPoolExecutor(1, get_context("spawn")) as process:
-            found.append(process.submit(measure, side, options).result())
-    names = ("Training, sentences a second", "Scoring, sentences a second", "Peak memory, MB")
-    rows = [
-        [name, f"{theirs:,.0f}", f"{own:,.0f}", f"{own / theirs:.1f}"]
-        for name, theirs, own in zip(names, *found, strict=True)
-    ]
-    print_table(options.encoder, ["", "Plain loop", "alner", "Ratio"], rows)
+    arguments.add_argument("--parts", default="predict,round,base")
+    arguments.add_argument("--python39", default="python3.9", help="for SeqAL")
+    options = arguments.parse_args()
+    folder = corpus(options.corpus[0], options.corpora).folder
+    pool, test = (read_examples(folder / name) for name in ("pool.jsonl", "test.jsonl"))
+    random.Random(0).shuffle(pool)
+    labelled, pool = pool[:LABELLED], pool[LABELLED:]
+    sides = {
+        "Plain loop": (sys.executable, "plain_loop.py", None),
+        "alner": (sys.executable, "alner_round.py", "auto"),
+        "alner, float32": (sys.executable, "alner_round.py", "float32"),
+    }
+    for part in options.parts.split(","):
+        with TemporaryDirectory() as scratch:
+            if part == "predict":
+                spacy = environment("spacy", sys.executable, options.work)
+                compare_predicting(spacy, labelled, pool, test, Path(scratch))
+                continue
+            is_base = part == "base"
+            name = "google-bert/bert-base-cased" if is_base else Settings().transformer.encoder
+            # A folder, as SeqAL's old transformers cannot read today's cache.
+            files = ["config.json", "model.safetensors", "tokenizer*.json", "vocab.txt"]
+            job = {"encoder": snapshot_download(name, allow_patterns=files), "epochs": None}
+            if is_base:
+                data = (labelled[:200], pool[:200], [])
+                compare_rounds(name, sides, job | {"epochs": 1}, *data, Path(scratch))
+            else:
+                seqal = environment("seqal", options.python39, options.work)
+                peers = sides | {"SeqAL": (seqal, "seqal_round.py", None)}
+                compare_rounds(name, peers, job, labelled, pool, test, Path(scratch))
 
 
 if __name__ == "__main__":

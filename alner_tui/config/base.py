@@ -26,3 +26,6 @@ def _as_list(value: object) -> object:
 CommaSeparated = BeforeValidator(_as_list)
 Distinct = AfterValidator(lambda items: tuple(dict.fromkeys(items)))
 BudgetText = Annotated[str, AfterValidator(lambda text: str(Budget.parse(text)))]
+BudgetOrZero = Annotated[
+    str, AfterValidator(lambda text: "0" if text.rstrip("tm%") == "0" else str(Budget.parse(text)))
+]

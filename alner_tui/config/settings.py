@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
-from alner_tui.config.base import BudgetText, CommaSeparated, Distinct, Section
+from alner_tui.config.base import BudgetOrZero, BudgetText, CommaSeparated, Distinct, Section
 from alner_tui.config.budget import Budget
 from alner_tui.config.labelling import LabellingSettings
 from alner_tui.config.methods import FeatureSettings, MetaModelSettings
@@ -18,7 +18,7 @@ class TransformerSettings(Section):
     device: str = "auto"
     """auto (CUDA or MPS when present), cpu, cuda, cuda:1 or mps."""
     precision: Literal["auto", "bfloat16", "float32"] = "auto"
-    """auto (bfloat16 where the processor has it), bfloat16 or float32."""
+    """auto (bfloat16, and int8 for scoring, where the processor has them), bfloat16 or float32."""
     lowercase: bool | None = None
     """Whether the tokenizer lower-cases; null asks the encoder's vocabulary."""
     epochs: PositiveInt | None = None
@@ -39,7 +39,9 @@ class CostSettings(Section):
 class Settings(Section):
     learner: Literal["transformer", "features"] = "transformer"
     """transformer, or features: a CRF that needs no download."""
-    strategy: Annotated[tuple[str, ...], CommaSeparated, Distinct, Field(min_length=1)] = ("m-ade",)
+    strategy: Annotated[tuple[str, ...], CommaSeparated, Distinct, Field(min_length=1)] = (
+        "rare-first",
+    )
     """The strategies that `simulate` compares; `label` uses the first."""
     seeds: Annotated[tuple[NonNegativeInt, ...], CommaSeparated, Distinct, Field(min_length=1)] = (
         0,
@@ -49,14 +51,16 @@ class Settings(Section):
     """The rare types. Left empty, they are found from the labels."""
     split: Literal["random", "kmeans"] = "random"
     """How the initial set is drawn: random, of size `initial`, or paper 1's kmeans split."""
-    initial: BudgetText = "3000t"
-    """250 sentences, 1500t tokens, 20m estimated minutes or 1% of the pool."""
+    initial: BudgetOrZero = "3000t"
+    """250 sentences, 1500t tokens, 20m estimated minutes, 1% of the pool, or 0 for no labels."""
     batch: Annotated[tuple[BudgetText, ...], CommaSeparated, Field(min_length=1)] = ("1500t",)
     """Each round's budget. A list of several sets the number of rounds too."""
     rounds: Annotated[int, Field(ge=0, le=10_000)] = 4
     """Rounds after round 0."""
     target: Literal["pool"] | Annotated[float, Field(gt=0, le=1)] | None = None
     """Stop a run at this strict micro-F1; pool means that of training on the whole pool."""
+    shortlist: Annotated[int, Field(ge=100)] = 20_000
+    """Of a larger pool, a simulated round scores only this many sentences."""
     starter_lexicons: bool = True
     """Use the built-in lexicon of each type that has one by its name."""
     transformer: TransformerSettings = TransformerSettings()

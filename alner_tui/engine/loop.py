@@ -1,18 +1,20 @@
 """The steps of a round, the same whether gold labels or a person answers."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 
 from alner_tui.config import Settings
 from alner_tui.engine.seeds import derive, generator
+from alner_tui.engine.shortlist import shortlist
 from alner_tui.evaluation.records import Selection
 from alner_tui.evaluation.scores import find_rare_types
 from alner_tui.learners import Learner, Model, Training
 from alner_tui.lexicon import Lexicon
 from alner_tui.strategies import STRATEGIES, Candidates, Pick, Strategy, rank
+from alner_tui.strategies.cold_start import cold_start
 from alner_tui.strategies.meta_features import meta_features
 from alner_tui.text import Example, Sentence
 
@@ -67,7 +69,16 @@ class Loop:
             progress=partial(self.watch, number, "selecting"),
         )
 
+    def shortlisted(self, pool: Candidates, shuffled: Iterable[Sentence], size: int) -> Candidates:
+        """The round, asked of a shortlist. That of `random` is a plain sample, or it would lean."""
+        cues = pool.lexicon.only(() if self.strategy_name == "random" else pool.rare)
+        return replace(pool, sentences=shortlist(shuffled, size, cues))
+
     def rank(self, pool: Candidates) -> Iterator[Pick]:
+        if not pool.labelled and self.strategy_name != "random":  # As `label` begins.
+            order = pool.rng.permutation(len(pool)).tolist()
+            picks = cold_start([pool.sentences[row] for row in order], pool.lexicon)
+            return (pick._replace(position=order[pick.position]) for pick in picks)
         entry = STRATEGIES.get(self.strategy_name)
         reason = entry.reason if entry else f"ranked high by {self.strategy_name}"
         return (pick._replace(reason=pick.reason or reason) for pick in rank(self.strategy, pool))

@@ -13,6 +13,7 @@ from itertools import tee
 
 from alner_tui.engine.gold import Evaluator, Oracle
 from alner_tui.engine.loop import Loop, explain
+from alner_tui.engine.seeds import generator
 from alner_tui.engine.splits import Start
 from alner_tui.evaluation.cost import cost_of
 from alner_tui.evaluation.records import Json, Round, Selection
@@ -21,6 +22,7 @@ from alner_tui.learners import Model
 from alner_tui.strategies import Candidates
 from alner_tui.text import Example, Sentence, Span
 
+_CHOICE = 5  # The fewest shortlisted sentences for each that a batch is likely to take.
 _BOUGHT = "bought"  # The key under which a run remembers labels that its strategy paid for.
 
 
@@ -80,10 +82,8 @@ class Simulation:
         selections, notes = [], {}
         reached = self.target and score_table(trained.counts["strict"])["micro"].f1 >= self.target
         if number < len(loop.settings.batches) and not reached:
-            taken = {*checkpoint.labelled, *self.start.validation}
-            rest = [sentence for sentence in self.oracle.sentences if sentence.id not in taken]
             pool = replace(
-                loop.candidates(number, trained.model, rest, labelled),
+                self._candidates(number, trained.model, labelled),
                 validation=self.validation,
                 memory=memory,
                 buy=partial(self._buy, memory),
@@ -108,6 +108,19 @@ class Simulation:
             self.first_rounds.clear()  # Runs come seed by seed, and a model can be large.
             self.first_rounds[loop.seed] = trained
         return trained
+
+    def _candidates(self, number: int, model: Model, labelled: Sequence[Example]) -> Candidates:
+        loop, settings = self.loop, self.loop.settings
+        taken = {*(example.sentence.id for example in labelled), *self.start.validation}
+        rest = [sentence for sentence in self.oracle.sentences if sentence.id not in taken]
+        pool = loop.candidates(number, model, rest, labelled)
+        if len(rest) <= settings.shortlist:
+            return pool
+        order = generator(loop.seed, number, "shortlist").permutation(len(rest))
+        # A shortlist must never cut a batch short, and should leave a choice.
+        batch, known = settings.batches[number], cost_of(labelled, settings.cost)
+        size = max(settings.shortlist, _CHOICE * known.sentences_for(batch, self.start.pool_size))
+        return loop.shortlisted(pool, (rest[row] for row in order), size)
 
     def _select(self, number: int, pool: Candidates) -> list[Selection]:
         picks, served = tee(self.loop.rank(pool))

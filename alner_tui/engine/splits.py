@@ -27,6 +27,8 @@ def draw_start(oracle: Oracle, settings: Settings, seed: int) -> Start:
     if settings.split == "kmeans":
         initial, validation, pool = kmeans_split(sentences)
         return Start(initial, validation, len(pool))
+    if settings.initial == "0":
+        return Start([], [], len(sentences))
     order = generator(seed, 0, "initial").permutation(len(sentences))
     batch = oracle.label((sentences[i] for i in order), Budget.parse(settings.initial), len(order))
     return Start([example.sentence.id for example in batch], [], len(order))

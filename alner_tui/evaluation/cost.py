@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from math import ceil
 
 from alner_tui.config.budget import Budget, Unit
 from alner_tui.config.settings import CostSettings
@@ -28,13 +29,20 @@ class Cost:
         return self.seconds / 60
 
     def reaches(self, budget: Budget, pool_size: int) -> bool:
+        return self._in(budget.unit, pool_size) >= budget.amount
+
+    def sentences_for(self, budget: Budget, pool_size: int) -> int:
+        """How many sentences like these the budget buys."""
+        return ceil(self.sentences * budget.amount / (self._in(budget.unit, pool_size) or 1))
+
+    def _in(self, unit: Unit, pool_size: int) -> float:
         spent = {
             Unit.SENTENCES: self.sentences,
             Unit.TOKENS: self.tokens,
             Unit.MINUTES: self.minutes,
             Unit.PERCENT: 100 * self.sentences / max(pool_size, 1),
         }
-        return spent[budget.unit] >= budget.amount
+        return spent[unit]
 
 
 def price(sentence: Sentence, spans: float, rates: CostSettings) -> Cost:

@@ -5,10 +5,11 @@ from importlib import import_module
 from pathlib import Path
 
 from alner_tui.errors import AlnerError
-from alner_tui.learners.base import Learner, Model, Progress, Resources, Training, silent
+from alner_tui.learners.base import MOST_TEXT, Learner, Model, Progress, Resources, Training, silent
 from alner_tui.learners.predictions import Predictions
 
 __all__ = [
+    "MOST_TEXT",
     "Learner",
     "Model",
     "Predictions",

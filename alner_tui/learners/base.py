@@ -13,6 +13,8 @@ from alner_tui.learners.predictions import Predictions
 from alner_tui.lexicon import Lexicon
 from alner_tui.text import Example, Sentence
 
+MOST_TEXT = 50_000  # Sentences that are given to a learner to learn from without labels.
+
 Progress = Callable[[float], None]  # Told the share done, often. It may raise to stop the work.
 
 

@@ -8,10 +8,10 @@ from alner_tui.engine.gold import Evaluator
 from alner_tui.errors import AlnerError
 from alner_tui.evaluation.cross_validation import REPEATS, folds
 from alner_tui.evaluation.scores import Score, score_table
-from alner_tui.learners import Progress, Resources, Training, create_learner, silent
+from alner_tui.learners import MOST_TEXT, Progress, Resources, Training, create_learner, silent
 from alner_tui.store import Project
 from alner_tui.store.lexicons import project_lexicon
-from alner_tui.store.sentences import read_examples, read_sentences
+from alner_tui.store.sentences import read_examples, sample_text
 from alner_tui.text import Example, bio
 
 
@@ -31,7 +31,7 @@ def score_feature_set(
         raise AlnerError("The project has no labelled training sentences.", remedy)
     settings = settings.model_copy(update={"learner": "features"})
     lexicon = project_lexicon(project, settings).only(bio.types_in(pool))
-    text = list(read_sentences(project))
+    text = sample_text(project, MOST_TEXT)
     learner = create_learner(Resources(settings, lexicon, text, project.folder("cache")))
 
     def score(training: Sequence[Example], held_out: Sequence[Example]) -> Score:

@@ -17,8 +17,7 @@ from alner_tui.evaluation.estimates import Observation, Sample
 from alner_tui.evaluation.records import Json, Round, Selection
 from alner_tui.evaluation.scores import count_types, find_rare_types, tally_examples
 from alner_tui.evaluation.timing import refit
-from alner_tui.learners import Learner, Model, Resources, create_learner
-from alner_tui.lexicon import Lexicon
+from alner_tui.learners import MOST_TEXT, Learner, Model, Resources, create_learner
 from alner_tui.runner.progress import Reporter
 from alner_tui.runner.simulate import current_type_names
 from alner_tui.store import Project
@@ -36,8 +35,6 @@ from alner_tui.text import Example, Sentence, Span
 
 _FIRST_BATCH = 10
 _QUEUED_BATCHES = 8  # Enough for several people to go on while the next model trains.
-_TEXT = 50_000  # Sentences for a learner that learns from unlabelled text.
-_SCANNED = 10  # Shortlists' worth of sentences that are searched for cues of rare types.
 _TRUSTED_FROM = 10  # Labelled spans of a type; until then its lexicon matches are suggested too.
 
 
@@ -73,7 +70,7 @@ class LiveEngine:
         self.lexicon = project_lexicon(project, self.settings)
         freeze_sample(project, self.lexicon)
         self.store.update(LABELLING, pool=json.dumps(astuple(pool_cost(project.db))))
-        self.text = list(islice(draw_pool(project.db, 0, open_only=False), _TEXT))
+        self.text = list(islice(draw_pool(project.db, 0, open_only=False), MOST_TEXT))
         self.learner: Learner = create_learner(
             Resources(self.settings, self.lexicon, self.text, project.folder("cache"))
         )
@@ -165,9 +162,10 @@ class LiveEngine:
         """Write the queue. Its first batch, and the strategy's notes, are for the dashboard."""
         batch = self.settings.labelling.retrain_every
         pool = loop.candidates(self.number, model, (), labelled)
-        shortlist = self._shortlist(pool.lexicon.only(pool.rare), loop.seed)
+        shuffled = draw_pool(self.project.db, derive(loop.seed, self.number, "shortlist"))
+        pool = loop.shortlisted(pool, shuffled, self.settings.labelling.shortlist)
         memory = self.memory.setdefault("strategy", {})
-        pool = replace(pool, sentences=shortlist, validation=validation, memory=memory)
+        pool = replace(pool, validation=validation, memory=memory)
         queued = explain(pool, list(islice(loop.rank(pool), max(_QUEUED_BATCHES * batch, 100))))
         counts = count_types(labelled)
 
@@ -178,14 +176,6 @@ class LiveEngine:
         queue = [Queued(s.sentence, loop.strategy_name, s.reason, suggest(s)) for s in queued]
         write_queue(self.store.db, queue)
         return queued[:batch], pool.notes
-
-    def _shortlist(self, rare_terms: Lexicon, seed: int) -> list[Sentence]:
-        """A small pool whole. Of a large one, up to half with a rare cue, the rest by chance."""
-        size = self.settings.labelling.shortlist
-        draw = draw_pool(self.project.db, derive(seed, self.number, "shortlist"))
-        drawn = list(islice(draw, _SCANNED * size))
-        cued = [s for s, terms in zip(drawn, rare_terms.match(drawn), strict=True) if terms]
-        return list({s.id: s for s in (*cued[: size // 2], *drawn[:size])}.values())[:size]
 
     def _measure(
         self, model: Model, checks: Sequence[Example], types: Sequence[str]

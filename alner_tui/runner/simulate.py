@@ -14,14 +14,21 @@ from alner_tui.errors import AlnerError, describe
 from alner_tui.evaluation.cost import cost_of
 from alner_tui.evaluation.records import Selection
 from alner_tui.evaluation.scores import find_rare_types, score_table
-from alner_tui.learners import Resources, Training, create_learner, load_model, save_model
+from alner_tui.learners import (
+    MOST_TEXT,
+    Resources,
+    Training,
+    create_learner,
+    load_model,
+    save_model,
+)
 from alner_tui.runner.progress import Reporter, Stopped
 from alner_tui.runner.provenance import data_fingerprint, short_hash, versions
 from alner_tui.store import Project
 from alner_tui.store.database import transaction
 from alner_tui.store.lexicons import project_lexicon
 from alner_tui.store.runs import Run, RunStore
-from alner_tui.store.sentences import read_examples, read_sentences
+from alner_tui.store.sentences import read_examples, sample_text
 from alner_tui.strategies import STRATEGIES, Strategy, find_strategy
 from alner_tui.text import bio
 
@@ -76,13 +83,15 @@ class _Experiment:
         declared = project.types().names if project.fact("declared_types") else ()
         self.types = tuple(sorted({*declared, *settings.rare, *bio.types_in(self.pool)}))
         self.lexicon = project_lexicon(project, settings).only(self.types)
-        text = list(read_sentences(project))
+        text = sample_text(project, MOST_TEXT)
         self.learner = create_learner(
             Resources(settings, self.lexicon, text, project.folder("cache"))
         )
         uses_validation = self.learner.continues and settings.split != "kmeans"
         self.validation = read_examples(project, "validation") if uses_validation else []
         self.oracle, self.evaluator = Oracle(self.pool, settings.cost), Evaluator(self.test)
+        self.cost = cost_of(self.pool, settings.cost)
+        self.rare = settings.rare or find_rare_types(self.pool, self.types)  # For scoring only.
         self.first_rounds: dict[int, Trained] = {}
         self.provenance = versions(settings.learner) | {
             "data": data_fingerprint((self.pool, self.validation, self.test)),
@@ -106,8 +115,8 @@ class _Experiment:
             strategy=strategy,
             seed=seed,
             planned_rounds=len(settings.batches),
-            rare=settings.rare or find_rare_types(self.pool, self.types),
-            pool=cost_of(self.pool, settings.cost),
+            rare=self.rare,
+            pool=self.cost,
             settings=shared,
             provenance=self.provenance,
         )

@@ -15,6 +15,7 @@ from alner_tui.errors import AlnerError
 from alner_tui.evaluation.estimates import Observation, Sample
 from alner_tui.evaluation.scores import Tally, count_types, score_table, tally_examples
 from alner_tui.learners import (
+    MOST_TEXT,
     Model,
     Progress,
     Resources,
@@ -39,11 +40,10 @@ from alner_tui.store.models import (
     new_model,
 )
 from alner_tui.store.sample import read_sample
-from alner_tui.store.sentences import read_examples, read_sentences
+from alner_tui.store.sentences import read_examples, sample_text
 from alner_tui.text import Example
 from alner_tui.text.sentences import SentenceMode, split_sentences
 
-_MOST_TEXT = 50_000  # Sentences for a learner that learns from unlabelled text.
 _DOCUMENTS_TO_COMPARE = 20_000
 
 
@@ -66,7 +66,7 @@ def train(project: Project, flags: Mapping[str, Any], watch: PhaseWatcher = unwa
         raise AlnerError("A labeller's engine, or other training, is at work here.", remedy)
     with project.lock("engine"):
         watch("loading", 0)
-        text = list(islice(read_sentences(project, held_out=False), _MOST_TEXT))
+        text = sample_text(project, MOST_TEXT, held_out=False)
         lexicon, seed = project_lexicon(project, settings), settings.seeds[0]
         learner = create_learner(Resources(settings, lexicon, text, project.folder("cache")))
         validation = read_examples(project, "validation") if learner.continues else []

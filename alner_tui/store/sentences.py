@@ -22,6 +22,16 @@ def read_sentences(
     return map(as_sentence, paged(project.db, query, (split, held_out)))
 
 
+def sample_text(project: Project, most: int, held_out: bool | None = None) -> list[Sentence]:
+    """Training sentences, evenly spread over the project if it has more than `most`."""
+    (last,) = project.db.execute("SELECT coalesce(max(id), 0) FROM sentences").fetchone()
+    query = (
+        "SELECT * FROM live_sentences"
+        " WHERE id % ? = 0 AND split = 'train' AND held_out = coalesce(?, held_out)"
+    )
+    return list(map(as_sentence, paged(project.db, query, (1 + last // most, held_out))))
+
+
 def sentences_by_id(project: Project, ids: Iterable[int]) -> dict[int, Sentence]:
     query = "SELECT * FROM live_sentences WHERE id IN (SELECT value FROM json_each(?))"
     wanted = sorted(ids)

@@ -1,8 +1,12 @@
 """`rare-first`: doubt about the types that most need labels, for each unit of cost."""
 
+import re
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator
 from heapq import heapify, heappop, heappush
+from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,65 +14,90 @@ from alner_tui.evaluation.scores import count_types
 from alner_tui.learners.chain import Floats, Ints
 from alner_tui.strategies.candidates import Candidates, Pick
 
-_COMMON_WEIGHT = 0.2  # Of a type that is not rare.
-_PRIOR_SPANS = 5  # Keeps the need of a type with no labels finite.
+_FEW_SPANS = 5  # Keeps the need of a type with no labels finite.
 _OVERHEAD = 8  # What any sentence costs, in tokens, so that fragments do not win.
-_TERM_CHANCE = 0.3  # That a lexicon term which no labelled sentence holds is a mention.
-_REPEAT = 0.3  # What is left of a word's worth each time the batch takes it.
+_NOISE = 1e-3  # A lower chance is none.
+_BEST = 20  # Sentences whose doubt sets a type's scale.
+_LEAST_SCALE = 0.003
+_STEM = 5  # Letters.
 
 
-def rare_first(pool: Candidates) -> Iterator[Pick]:
+class Tuning(NamedTuple):
+    """The parts, each of which the benchmark switches off in turn."""
+
+    need: float = 1  # The power of a type's labelled spans by which its doubt is divided.
+    common: float = 0.5  # The weight of a type that is not rare.
+    term: float = 0.3  # The chance that a lexicon term new to the labelled set is a mention.
+    name: float = 0.3  # The same, for a word like the name of a type that has few spans.
+    levelling: float = 1  # The power of a type's scale by which its doubt is divided.
+    repeat: float = 0.6  # What is left of a word's worth each time the batch takes it.
+
+
+def rare_first(pool: Candidates, tuning: Tuning = Tuning()) -> Iterator[Pick]:  # noqa: B008
     """Greedily: each pick lowers the worth of its words, and the need of its types."""
-    words, times_labelled = _word_ids(pool)
-    chances = _chances(pool, times_labelled[words])
-    # The root favours words that may be mentions over the edges of those already found.
-    doubt = np.where(chances < 1e-3, 0, np.sqrt(chances) * (1 - chances))
-    weights = np.array([1 if label in pool.rare else _COMMON_WEIGHT for label in pool.types])
-    counts = count_types(pool.labelled)
-    spans = np.array([counts[label] + _PRIOR_SPANS for label in pool.types], float)
+    counts, words = count_types(pool.labelled), _Words(pool)
+    chances = _chances(pool, words, counts, tuning)
+    doubt = np.where(chances < _NOISE, 0, chances * (1 - chances))
     costs = np.array([sentence.cost_tokens + _OVERHEAD for sentence in pool.sentences])
-    worth = np.ones(len(times_labelled))
-    bounds = pool.predictions.sum_by_sentence(doubt) @ (weights / spans) / costs
+    by_sentence = pool.predictions.sum_by_sentence(doubt) / costs[:, None]
+    # A model has little doubt about a type that it hardly knows, so types are brought level.
+    scales = np.sort(by_sentence, axis=0)[-_BEST:].mean(axis=0) + _LEAST_SCALE
+    weights = np.array([1 if label in pool.rare else tuning.common for label in pool.types])
+    weights = weights / scales**tuning.levelling
+    spans = np.array([counts[label] + _FEW_SPANS for label in pool.types], float)
+    worth, bounds = np.ones(len(words.spellings)), by_sentence @ (weights / spans**tuning.need)
     heap = list(zip((-bounds).tolist(), pool.rng.random(len(pool)), range(len(pool)), strict=True))
     heapify(heap)
     while heap:
         _, tie, row = heappop(heap)
         own = pool.predictions.words_of(row)
-        gains = worth[words[own]] @ doubt[own] * weights / spans / costs[row]
+        gains = worth[words.ids[own]] @ doubt[own] * weights / spans**tuning.need / costs[row]
         gain = float(gains.sum())
         if heap and gain < -heap[0][0]:  # Gains only fall, so only the best needs a second look.
             heappush(heap, (-gain, tie, row))
             continue
-        label = pool.types[gains.argmax()] if gain else None
-        yield Pick(row, gain, f"may hold {label}; {counts[label]} labelled so far" if label else "")
-        worth[words[own]] *= _REPEAT
+        label = pool.types[gains.argmax()]
+        reason = f"may hold {label}; {counts[label]} labelled so far"
+        yield Pick(row, gain, reason if gain else "drawn at random, as nothing is in doubt")
+        worth[words.ids[own]] *= tuning.repeat
         spans += np.minimum(chances[own].sum(axis=0), 1)
 
 
-def _word_ids(pool: Candidates) -> tuple[Ints, Ints]:
-    """An id for each word of the pool, and how often the labelled sentences hold each id."""
+class _Words:
+    """The pool's words end to end, with letter case and the values of numbers left out."""
 
-    def key(word: str) -> str:
-        return "0" if word[0].isdigit() else word.casefold()
+    def __init__(self, pool: Candidates) -> None:
+        def key(word: str) -> str:
+            return "0" if word[0].isdigit() else word.casefold()
 
-    ids: dict[str, int] = {}
-    words = [ids.setdefault(key(word), len(ids)) for s in pool.sentences for word in s.words]
-    labelled = Counter(key(word) for example in pool.labelled for word in example.sentence.words)
-    return np.array(words), np.array([labelled[word] for word in ids])
+        words = list(chain.from_iterable(sentence.words for sentence in pool.sentences))
+        numbers: dict[str, int] = {}
+        ids = {word: numbers.setdefault(key(word), len(numbers)) for word in dict.fromkeys(words)}
+        self.ids: Ints = np.fromiter(map(ids.__getitem__, words), np.intp, len(words))
+        self.spellings = list(numbers)
+        met = Counter(key(word) for example in pool.labelled for word in example.sentence.words)
+        self.times_labelled: Ints = np.array([met[word] for word in numbers])[self.ids]
+
+    def like(self, label: str) -> np.ndarray:
+        """Which words begin as the name's last word does: `animals` for `LabAnimal`."""
+        stem = re.split(r"[\W_]+|(?<=[a-z])(?=[A-Z])", label)[-1].casefold()[:_STEM]
+        return np.array([word[:_STEM] == stem for word in self.spellings])[self.ids]
 
 
-def _chances(pool: Candidates, times_labelled: Ints) -> Floats:
-    """Words by types: the model's marginal, raised on lexicon terms that it has seldom met."""
+def _chances(pool: Candidates, words: _Words, counts: Counter[str], tuning: Tuning) -> Floats:
+    """Words by types: the model's marginal, raised on cues that it has seldom met."""
     predictions, columns = pool.predictions, {label: n for n, label in enumerate(pool.types)}
-    chances = np.zeros((len(times_labelled), len(columns)), np.float32)
-    for label, marginals in zip(predictions.types, predictions.type_marginals.T, strict=True):
-        if label in columns:
-            chances[:, columns[label]] = marginals
-    for sentence, first, terms in zip(pool.sentences, predictions.firsts, pool.terms, strict=True):
-        starts = [start for start, _ in sentence.tokens] if terms else []
+    chances, floors = np.zeros((2, len(words.ids), len(columns)), np.float32)
+    for label, column in columns.items():
+        if label in predictions.types:
+            chances[:, column] = predictions.type_marginals[:, predictions.types.index(label)]
+        if counts[label] < _FEW_SPANS:
+            floors[:, column] = tuning.name * words.like(label) / (1 + words.times_labelled)
+    firsts, met = predictions.firsts.tolist(), words.times_labelled.tolist()
+    for sentence, first, terms in zip(pool.sentences, firsts, pool.terms, strict=True):
         for term in (term for term in terms if term.label in columns):
-            own = slice(*first + np.searchsorted(starts, (term.start, term.end)))
-            floor = _TERM_CHANCE / (1 + times_labelled[own].min())
-            column = chances[:, columns[term.label]]
-            column[own] = np.maximum(column[own], floor)
-    return chances
+            own = slice(
+                *(first + bisect_left(sentence.tokens, (at,)) for at in (term.start, term.end))
+            )
+            floors[own, columns[term.label]] = tuning.term / (1 + min(met[own]))
+    return np.maximum(chances, floors)

@@ -63,6 +63,32 @@ def test_a_run_ends_when_the_pool_runs_out_or_the_target_is_met(project):
     assert whole.target > 0.9
 
 
+@pytest.mark.parametrize("learner", ["features", "transformer"])
+def test_a_run_can_start_from_no_labels(tmp_path, project, tiny_encoder, learner):
+    flags = transformer(tiny_encoder) if learner == "transformer" else {}
+    runs = run(project, **flags, initial=0, strategy="random,rare-first,idd,m-optimal")
+    for played in runs:
+        rounds = RunStore(project).rounds(played.id)
+        assert [bool(result.cost.tokens) for result in rounds] == [False, True, True]
+    first = RunStore(project).selections(runs[1].id)[1][0]
+    assert first.reason == "has lexicon terms of ADE, Drug"
+    alner("export", "-p", project.root, "-o", tmp_path / "results")
+
+
+def test_a_shortlist_keeps_rare_cues_and_never_cuts_a_batch_short(tmp_path):
+    project, seen = toy_project(tmp_path / "large", toy_documents(1_200)), []
+
+    def spy(pool):
+        seen.append([sentence.text.startswith("Developed") for sentence in pool.sentences])
+        return pool.rng.random(len(pool))
+
+    flags = SMALL | {"shortlist": 100, "batch": "5,150", "strategy": "own,random", "rare": "ADE"}
+    runs = simulate(project, project.settings(flags), own_strategies={"own": spy, "random": spy})
+    assert [len(scored) for scored in seen] == [100, 750, 100, 750]
+    assert sum(seen[0]) >= 50 > 25 > sum(seen[2])  # A tenth of the pool has the rare type.
+    assert [len(batch) for batch in chosen(project, runs[0])] == [30, 5, 150]
+
+
 def scrambled(document):
     label = random.Random(document.id).choice(["ADE", "Drug"])
     return replace(document, spans=(Span(0, document.text.index(" "), label),))

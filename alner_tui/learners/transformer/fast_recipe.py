@@ -13,7 +13,7 @@ from alner_tui.learners.transformer.objective import Objective
 from alner_tui.learners.transformer.pieces import batches_by_length, count_pieces
 
 WINDOW = 128
-_EPOCHS = 6
+EPOCHS = 6
 _FEWEST_STEPS = 60  # A handful of sentences needs more passes than that.
 _PIECES_A_BATCH = 384
 _HEAD_RATE = 6e-3
@@ -65,7 +65,7 @@ def _steps(
     rng, examples = np.random.default_rng(training.seed), training.examples
     pieces = count_pieces(model.piecer.windows([example.sentence.words for example in examples]))
     steps_an_epoch = len(batches_by_length(pieces, pieces, _PIECES_A_BATCH))
-    usual = 2 if training.start else max(_EPOCHS, _FEWEST_STEPS // steps_an_epoch)
+    usual = 2 if training.start else max(EPOCHS, _FEWEST_STEPS // steps_an_epoch)
     epochs = model.settings.epochs or usual
     for epoch in range(epochs):
         objective = Objective(model, swap_mentions(examples, _SWAP_SHARE, rng))

@@ -12,6 +12,7 @@ from alner_tui.errors import AlnerError
 class Hardware:
     device: torch.device
     dtype: torch.dtype
+    has_int8: bool  # For scoring.
 
     @classmethod
     def choose(cls, settings: TransformerSettings) -> "Hardware":
@@ -23,10 +24,12 @@ class Hardware:
             raise AlnerError(problem, "Set transformer.device to auto.") from None
         is_auto = settings.precision == "auto"
         is_half = _has_bfloat16(device) if is_auto else settings.precision == "bfloat16"
-        return cls(device, torch.bfloat16 if is_half else torch.float32)
+        # Without VNNI, a processor's sums of 8-bit products can overflow.
+        has_int8 = is_auto and device.type == "cpu" and torch.cpu._is_vnni_supported()
+        return cls(device, torch.bfloat16 if is_half else torch.float32, has_int8)
 
     def __str__(self) -> str:
-        return f"{self.device} {str(self.dtype).removeprefix('torch.')}"
+        return f"{self.device} {str(self.dtype).removeprefix('torch.')}{', int8' * self.has_int8}"
 
     def autocast(self) -> torch.autocast:
         return torch.autocast(self.device.type, torch.bfloat16, self.dtype == torch.bfloat16)

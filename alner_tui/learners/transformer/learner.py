@@ -35,6 +35,10 @@ class TransformerLearner:
         if start:
             tagger.inherit(start.tagger)
         model = TransformerModel(types, tagger, self.piecer, self.settings, self.hardware)
-        if types:
-            self.recipe.train(model, training)
-        return model
+        if not types:
+            return model
+        self.recipe.train(model, training)
+        # The paper's recipe is kept as published. A brief continuation is compared with others
+        # like it, by differences that 8 bits would blur.
+        is_exact = self.continues or start
+        return model if is_exact else model.calibrated([e.sentence for e in training.examples])

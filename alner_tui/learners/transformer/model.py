@@ -3,8 +3,9 @@
 import json
 from collections.abc import Sequence
 from copy import deepcopy
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
+from math import ceil
 from pathlib import Path
 
 import numpy as np
@@ -17,13 +18,15 @@ from alner_tui.learners.base import Progress, silent
 from alner_tui.learners.predictions import Predictions, count_words
 from alner_tui.learners.transformer.encoder import load_encoder
 from alner_tui.learners.transformer.hardware import Hardware
+from alner_tui.learners.transformer.int8 import measure_reaches, quantise
 from alner_tui.learners.transformer.network import Tagger
 from alner_tui.learners.transformer.pieces import Piecer, batches_by_length, count_pieces
 from alner_tui.text import Sentence
 
 _PIECES_A_BATCH = 1_536
 _SENTENCES_AT_ONCE = 8_192  # Bounds the memory of pieces and of the CRF's tables.
-_FISHER = "fisher."
+_CALIBRATION = 96  # Sentences.
+_EXTRAS = ("fisher", "reaches")  # Saved beside the head's weights, under these prefixes.
 
 
 @dataclass
@@ -34,16 +37,27 @@ class TransformerModel:
     settings: TransformerSettings
     hardware: Hardware
     fisher: dict[str, Tensor] = field(default_factory=dict)  # For the next round's EWC.
+    reaches: dict[str, Tensor] = field(default_factory=dict)  # For scoring in 8 bits.
     learner: str = "transformer"
 
     @cached_property
     def _scorer(self) -> Tagger:
         """With the encoder in the working precision; autocast would convert at each call."""
-        is_ready = self.tagger.encoder.dtype == self.hardware.dtype
+        reaches = self.reaches if self.hardware.has_int8 else {}
+        is_ready = self.tagger.encoder.dtype == self.hardware.dtype and not reaches
         scorer = self.tagger if is_ready else deepcopy(self.tagger)
         scorer.encoder.to(self.hardware.dtype)
         scorer.set_encoder_dropout(0.1)
+        quantise(scorer.encoder, reaches)
         return scorer
+
+    def calibrated(self, sentences: Sequence[Sentence]) -> "TransformerModel":
+        """The same model, with what it needs to score in 8 bits measured on these sentences."""
+        if not self.hardware.has_int8:
+            return self
+        some = sentences[:: ceil(len(sentences) / _CALIBRATION)]
+        reaches = measure_reaches(self._scorer.encoder, partial(self.predict, some))
+        return replace(self, reaches=reaches)
 
     def predict(self, sentences: Sequence[Sentence], progress: Progress = silent) -> Predictions:
         return self._pass(self._scorer.eval(), sentences, progress)
@@ -80,9 +94,8 @@ class TransformerModel:
         self.piecer.tokenizer.save_pretrained(folder / "encoder")
         weights = self.tagger.state_dict()
         own = {name: value for name, value in weights.items() if not name.startswith("encoder.")}
-        save_file(
-            own | {_FISHER + k: v for k, v in self.fisher.items()}, folder / "head.safetensors"
-        )
+        extras = {f"{kind}.{k}": v for kind in _EXTRAS for k, v in getattr(self, kind).items()}
+        save_file(own | extras, folder / "head.safetensors")
         options = self.settings.model_dump(include={"precision", "lowercase"})
         options["window"] = self.piecer.window
         (folder / "transformer.json").write_text(json.dumps(options), "utf-8")
@@ -94,10 +107,12 @@ def load(folder: Path, types: tuple[str, ...]) -> TransformerModel:
     hardware = Hardware.choose(settings)
     encoder, tokenizer = load_encoder(str(folder / "encoder"), settings.lowercase)
     weights = load_file(folder / "head.safetensors", str(hardware.device))
-    fisher = {
-        k.removeprefix(_FISHER): weights.pop(k) for k in list(weights) if k.startswith(_FISHER)
-    }
+    fisher, reaches = (
+        {k.partition(".")[2]: weights.pop(k) for k in list(weights) if k.startswith(kind)}
+        for kind in _EXTRAS
+    )
     tagger = Tagger(encoder, types)
     tagger.load_state_dict(tagger.state_dict() | weights)
     piecer = Piecer(tokenizer, options["window"])
-    return TransformerModel(types, tagger.to(hardware.device), piecer, settings, hardware, fisher)
+    tagger.to(hardware.device)
+    return TransformerModel(types, tagger, piecer, settings, hardware, fisher, reaches)

@@ -89,6 +89,17 @@ def test_a_saved_model_predicts_the_same(model, tmp_path):
     assert not model.predict([]).spans
 
 
+def test_eight_bits_change_little_and_do_not_depend_on_the_batch(model):
+    if not model.hardware.has_int8:
+        pytest.skip("needs a processor with VNNI")
+    sentences = [example.sentence for example in examples_of(toy_documents(30, seed=5))]
+    quick, exact = model.predict(sentences), replace(model, reaches={}).predict(sentences)
+    assert quick.spans == exact.spans
+    assert 0 < np.abs(quick.embeddings - exact.embeddings).mean() < 0.05
+    alone = model.predict(sentences[:1])
+    np.testing.assert_allclose(alone.marginals, quick.marginals[quick.words_of(0)], atol=0.01)
+
+
 def test_dropout_passes_differ_by_seed_alone(model):
     sentences = [Sentence(0, "Started heparin on day 3.")]
     first, again, other = (model.sample(sentences, seed).marginals for seed in (1, 1, 2))

@@ -1,0 +1,148 @@
+"""Every command and both screens, with the defaults, on pools of three sizes. Linux only.
+
+    python benchmarks/scale.py [CORPUS] [--sizes 1000,100000,1000000] [--parts commands,strategies]
+
+The sentences are the corpus's, with mentions swapped and a number that makes each distinct.
+`simulate` has them as labelled records. The other commands have them as unlabelled notes of five
+sentences, beside 400 labelled ones.
+"""
+
+import csv
+import json
+import sys
+import time
+from contextlib import chdir
+from itertools import count, islice
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import dashboard
+import labelling_terminal as labeller
+import numpy as np
+from commands import ALNER, measured
+from corpora import corpus, numbers, parser, print_table, read_examples
+
+from alner_tui.learners.swapping import swap_mentions
+from alner_tui.store import Project
+from alner_tui.store.runs import RunStore
+from alner_tui.strategies import STRATEGIES
+
+NOTE = 5  # Sentences.
+MOST_FOR_TRANSFORMER = 20_000  # Sentences that it predicts; a million would take twenty minutes.
+
+
+def write_files(examples, size):
+    """Labelled records, and a warehouse export of a fifth more notes than are sampled from it."""
+    rng = np.random.default_rng(0)
+    versions = [e for _ in range(10) for e in swap_mentions(examples, 0.5, rng)]
+
+    def records():
+        for n in count():
+            example = versions[n % len(versions)]
+            spans = [{"start": s.start, "end": s.end, "label": s.label} for s in example.spans]
+            text = f"{example.sentence.text.rstrip('.')} (case {n})."
+            yield {"id": f"s{n}", "doc": f"p{n // 20}", "text": text, "spans": spans}
+
+    for name, length in (("records", size), ("some", min(size, MOST_FOR_TRANSFORMER))):
+        with Path(f"{name}.jsonl").open("w", encoding="utf-8") as file:
+            file.writelines(json.dumps(row) + "\n" for row in islice(records(), length))
+    with Path("notes.csv").open("w", encoding="utf-8", newline="") as file:
+        writer, rows = csv.writer(file), records()
+        writer.writerow(["note_id", "patient_id", "text"])
+        for n in range(size // NOTE * 6 // 5):
+            writer.writerow([n, f"p{n // 4}", " ".join(row["text"] for row in islice(rows, NOTE))])
+
+
+def make_trial(source):
+    measured(*ALNER, "init", "trial")
+    measured(*import_records("trial", source.folder / "test.jsonl"), "--split", "test")
+    return measured(*import_records("trial", "records.jsonl"))
+
+
+def import_records(project, path):
+    return (*ALNER, "import", "-p", project, path, "--sentences", "record")
+
+
+def time_labeller(project):
+    began, terminal = time.perf_counter(), labeller.Terminal(project)
+    yield "`label`, first sentence", f"{terminal.wait_for(labeller.LETTERS_ROW):.1f} s"
+    while not labeller.count_rounds(project):
+        terminal.read(0.2)
+    seconds, peak = time.perf_counter() - began, 0
+    for child in Path(f"/proc/{terminal.process.pid}/task").glob("*/children"):
+        for pid in child.read_text().split():
+            status = Path(f"/proc/{pid}/status").read_text()
+            peak = max(peak, int(status.partition("VmHWM:")[2].split()[0]) / 1024)
+    terminal.kill()
+    labeller.engine_ends(project)
+    yield "`label`, engine's start and first round", f"{seconds:.1f} s, {peak:,.0f} MB"
+
+
+def time_commands(source, size):
+    def alner(*arguments):
+        return measured(*ALNER, *arguments)
+
+    yield "`import`, labelled records", make_trial(source)
+    yield "`simulate`, start and rounds 0 and 1", alner("simulate", "-p", "trial", "--rounds", "1")
+    began, terminal = time.perf_counter(), dashboard.Terminal(Project(Path("trial")), 80, 24)
+    terminal.wait_for("micro")
+    yield "`tui`, first screen", f"{time.perf_counter() - began:.1f} s"
+    terminal.close()
+    yield "`export results`", alner("export", "results", "-p", "trial", "-o", "results")
+
+    yield "`init`", alner("init", "study")
+    yield (
+        "`import --sample`, notes",
+        alner("import", "-p", "study", "notes.csv", "--sample", size // 20),
+    )
+    lines = (source.folder / "pool.jsonl").read_bytes().splitlines(True)
+    Path("labelled.jsonl").write_bytes(b"".join(lines[:400]))
+    measured(*import_records("study", "labelled.jsonl"))
+    yield "`status`", alner("status", "-p", "study")
+    yield from time_labeller(Project(Path("study")))
+    yield "`export annotations`", alner("export", "annotations", "-p", "study", "-o", "all.jsonl")
+    yield "`train`", alner("train", "-p", "study")
+    yield "`export model`", alner("export", "model", "-p", "study", "-o", "model")
+    title = f"`predict`, at most {MOST_FOR_TRANSFORMER:,}"
+    yield title, alner("predict", "model", "some.jsonl", "-o", "some-found.jsonl")
+    yield "`train --learner features`", alner("train", "-p", "study", "--learner", "features")
+    yield "`predict` with that", alner("predict", "study", "records.jsonl", "-o", "found.jsonl")
+    yield "`evaluate`", alner("evaluate", "records.jsonl", "found.jsonl")
+
+
+def time_strategies(source):
+    """With the features learner, where it can, so that scoring hides no strategy's own time."""
+    make_trial(source)
+    names = ",".join(name for name in STRATEGIES if name != "u-mcd")
+    start = (*ALNER, "simulate", "-p", "trial", "--rounds", "1", "--strategy")
+    measured(*start, names, "--learner", "features")
+    measured(*start, "u-mcd")
+    store = RunStore(Project(Path("trial")))
+    for run in store.runs():
+        yield run.strategy, run.learner, f"{store.rounds(run.id)[0].timings['selecting']:.1f}"
+
+
+def main():
+    arguments = parser(__doc__, ["phee"])
+    arguments.add_argument("--sizes", type=numbers, default=[1_000, 100_000, 1_000_000])
+    arguments.add_argument("--parts", default="commands,strategies")
+    options = arguments.parse_args()
+    source = corpus(options.corpus[0], options.corpora.resolve())
+    source = source._replace(folder=source.folder.resolve())
+    examples, table = read_examples(source.folder / "pool.jsonl"), {}
+    for size in options.sizes if "commands" in options.parts else ():
+        with TemporaryDirectory() as folder, chdir(folder):
+            write_files(examples, size)
+            for name, figure in time_commands(source, size):
+                print(f"{size:,}: {name}: {figure}", file=sys.stderr)
+                table.setdefault(name, [name]).append(figure)
+    print_table("Commands", ["Sentences", *(f"{n:,}" for n in options.sizes)], table.values())
+    if "strategies" in options.parts:
+        with TemporaryDirectory() as folder, chdir(folder):
+            write_files(examples, 100_000)
+            header = ["Strategy", "Learner", "Seconds"]
+            print_table("Choosing a batch from 100,000", header, time_strategies(source))
+
+
+if __name__ == "__main__":
+    main()
