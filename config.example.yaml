@@ -45,6 +45,8 @@ transformer:
   precision: auto
   # Whether the tokenizer lower-cases; null asks the encoder's vocabulary.
   lowercase: null
+  # The encoder's lowest layers to keep; null is all, but 4 of MiniLM-L6 in the fast recipe.
+  layers: null
   # Passes over the labelled sentences; null leaves it to the recipe.
   epochs: null
   # The encoder's peak learning rate; null leaves it to the recipe.

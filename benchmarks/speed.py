@@ -20,8 +20,10 @@ from tempfile import TemporaryDirectory
 from commands import ALNER, measured
 from corpora import corpus, parser, print_table, read_examples
 
-from alner_tui.config import Settings
+from alner_tui.config import Settings, load_settings
 from alner_tui.evaluation.scores import score_table, tally_examples
+from alner_tui.learners import Resources, create_learner
+from alner_tui.lexicon import Lexicon
 from alner_tui.text import bio
 
 SIDES = Path(__file__).parent / "sides"
@@ -63,7 +65,7 @@ def compare_rounds(title, sides, job, labelled, pool, test, scratch):
         answers[name] = json.loads(answer.read_bytes()) | {"megabytes": usage.megabytes}
     rows, plain = [], None
     for name, own in answers.items():
-        seconds = own["training"] + own["choosing"]
+        seconds = own["round"]
         rates = (len(labelled) * own["epochs"] / own["training"], len(pool) / own["choosing"])
         plain = plain or (*rates, seconds)
         pairs = zip(test, own["tags"], strict=True)
@@ -87,24 +89,26 @@ def print_share(name, labelled, pool, own):
     """Counting only the encoder's linear layers, on pieces that are not padding."""
     import torch
 
-    from alner_tui.learners.transformer.encoder import load_encoder
-    from alner_tui.learners.transformer.hardware import Hardware
-    from alner_tui.learners.transformer.pieces import Piecer, count_pieces
+    from alner_tui.learners.transformer.encoder import layers_of
+    from alner_tui.learners.transformer.pieces import count_pieces
 
-    encoder, tokenizer = load_encoder(name)
-    weights = sum(w.numel() for w in encoder.encoder.parameters() if w.ndim == 2)
+    learner = create_learner(
+        Resources(load_settings(None, {"transformer.encoder": name}), Lexicon(), [])
+    )
+    layers = layers_of(learner.encoder)
+    weights = sum(weight.numel() for weight in layers.parameters() if weight.ndim == 2)
     trained, scored = (
-        count_pieces(Piecer(tokenizer, 512).windows([e.sentence.words for e in side])).sum()
+        count_pieces(learner.piecer.windows([e.sentence.words for e in side])).sum()
         for side in (labelled, pool)
     )
-    dtype, peak = Hardware.choose(Settings().transformer).dtype, 0
+    dtype, peak = learner.hardware.dtype, 0
     square = torch.randn(2_048, 2_048, dtype=dtype)
     for _ in range(30):
         began = time.perf_counter()
         square @ square
         peak = max(peak, 2 * 2_048**3 / (time.perf_counter() - began))
-    # Two thirds of the layers are trained, and a backward pass is twice a forward one.
-    training = 2 * weights * trained * own["epochs"] * (1 + 4 / 3) / own["training"] / peak
+    passes = 3 - 2 * (len(layers) // 3) / len(layers)  # The lowest third have no backward pass.
+    training = 2 * weights * trained * own["epochs"] * passes / own["training"] / peak
     scoring = 2 * weights * scored / own["choosing"] / peak
     shares = f"training reaches {training:.0%} of it and scoring {scoring:.0%}"
     print(f"\nMatrix products in {dtype} run at {peak / 1e9:.0f} GFLOP/s; {shares}.", flush=True)

@@ -21,6 +21,8 @@ class TransformerSettings(Section):
     """auto (bfloat16, and int8 for scoring, where the processor has them), bfloat16 or float32."""
     lowercase: bool | None = None
     """Whether the tokenizer lower-cases; null asks the encoder's vocabulary."""
+    layers: PositiveInt | None = None
+    """The encoder's lowest layers to keep; null is all, but 4 of MiniLM-L6 in the fast recipe."""
     epochs: PositiveInt | None = None
     """Passes over the labelled sentences; null leaves it to the recipe."""
     learning_rate: PositiveFloat | None = None

@@ -12,7 +12,8 @@ _RETAINED = {
 No file here holds a note, a sentence or a document's id, and the vocabulary is the encoder's own,
 unchanged. But the weights were fitted to the labelled sentences, and a neural network can memorise
 parts of what it is trained on: someone with this folder may be able to tell whether a phrase or a
-name was among them. Unlabelled notes and lexicons left no trace.""",
+name was among them. The same holds for the lexicons' terms that occur in the project's training
+notes, labelled or not. The rest of the unlabelled notes only set thresholds and numeric ranges.""",
     "features": """\
 No file here holds readable text or a document's id, but **words of the notes can be recovered**.
 The model keeps hashes of:

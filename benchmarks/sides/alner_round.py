@@ -1,5 +1,6 @@
 """alner's default round, through the engine's own steps."""
 
+import time
 from itertools import islice
 
 from job import play, read_job
@@ -12,7 +13,13 @@ from alner_tui.lexicon import starter_lexicon
 from alner_tui.strategies import find_strategy
 from alner_tui.text import Example, Sentence, Span, bio
 
-job = read_job()
+
+def watch(number, phase, share):
+    if share < 1:
+        steps.append(time.perf_counter())
+
+
+job, steps = read_job(), []
 flags = {f"transformer.{key}": getattr(job, key) for key in ("encoder", "precision", "epochs")}
 settings = load_settings(None, flags)
 labelled = [
@@ -23,12 +30,12 @@ pool, test = ([Sentence(n, r["text"]) for n, r in enumerate(own)] for own in (jo
 types, strategy, models = bio.types_in(labelled), settings.strategy[0], []
 lexicon = starter_lexicon(types)
 learner = create_learner(Resources(settings, lexicon, pool))
-loop = Loop(settings, learner, lexicon, types, strategy, find_strategy(strategy), 0, lambda *_: 0)
+loop = Loop(settings, learner, lexicon, types, strategy, find_strategy(strategy), 0, watch)
 
 
 def train():
     models.append(loop.train(0, labelled))
-    return job.epochs or EPOCHS
+    return job.epochs or EPOCHS, steps[-1]
 
 
 def choose():

@@ -15,9 +15,15 @@ def read_job():
 def play(job, train, choose, tag):
     """A round: train, then score the pool and choose from it. Tagging the test set is not timed."""
     began = time.perf_counter()
-    epochs = train()
+    epochs, stepped = train()  # The time of the last step, if other work followed it.
     trained = time.perf_counter()
     choose()
-    seconds = {"training": trained - began, "choosing": time.perf_counter() - trained}
-    answer = {**seconds, "epochs": epochs, "tags": tag() if job.test else []}
+    ended = time.perf_counter()
+    seconds = {"training": (stepped or trained) - began, "choosing": ended - trained}
+    answer = {
+        **seconds,
+        "round": ended - began,
+        "epochs": epochs,
+        "tags": tag() if job.test else [],
+    }
     Path(sys.argv[2]).write_text(json.dumps(answer), "utf-8")

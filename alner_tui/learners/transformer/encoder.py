@@ -6,6 +6,7 @@ from typing import Any
 
 os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 
+from torch import nn
 from transformers import AutoModel, AutoTokenizer, PreTrainedModel, PreTrainedTokenizerBase, logging
 
 from alner_tui.errors import AlnerError
@@ -34,6 +35,17 @@ def load_encoder(
             cause = (str(error).strip().splitlines() or [type(error).__name__])[0][:200]
     problem = f"The encoder '{name}' cannot be loaded ({cause.rstrip('.')})."
     raise AlnerError(problem, _remedy("NAME" if is_folder else name))
+
+
+def layers_of(encoder: nn.Module) -> nn.ModuleList:
+    return next(module for module in encoder.modules() if isinstance(module, nn.ModuleList))
+
+
+def keep_layers(encoder: PreTrainedModel, count: int) -> None:
+    """Drop those above the lowest `count`."""
+    if count < len(layers := layers_of(encoder)):
+        del layers[count:]
+        encoder.config.num_hidden_layers = count
 
 
 def _remedy(name: str) -> str:

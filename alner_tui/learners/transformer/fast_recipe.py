@@ -5,9 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 import torch
 from torch import nn
+from transformers import PretrainedConfig
 
 from alner_tui.learners.base import Training
-from alner_tui.learners.swapping import swap_mentions
+from alner_tui.learners.swapping import Terms, swap_mentions
+from alner_tui.learners.transformer.encoder import layers_of
 from alner_tui.learners.transformer.model import TransformerModel
 from alner_tui.learners.transformer.objective import Objective
 from alner_tui.learners.transformer.pieces import batches_by_length, count_pieces
@@ -20,7 +22,12 @@ _HEAD_RATE = 6e-3
 _SWAP_SHARE = 0.3
 
 
-def train(model: TransformerModel, training: Training) -> None:
+def usual_layers(config: PretrainedConfig) -> int | None:
+    """The top two layers of MiniLM-L6 add nothing to F1. By shape, as a folder may hold it."""
+    return 4 if (config.num_hidden_layers, config.hidden_size) == (6, 384) else None
+
+
+def train(model: TransformerModel, training: Training, terms: Terms) -> None:
     tagger = model.tagger
     tagger.set_encoder_dropout(0)
     weights = _unfreeze_upper_layers(tagger.encoder)
@@ -37,7 +44,7 @@ def train(model: TransformerModel, training: Training) -> None:
     rates = [rate * (0.3 if training.start else 1), _HEAD_RATE * (0.3 if training.start else 1)]
     optimizer = torch.optim.AdamW([{"params": masters}, {"params": head}], fused=True)
     tagger.train()
-    for share, objective, rows in _steps(model, training):
+    for share, objective, rows in _steps(model, training, terms):
         training.progress(share)
         for group, peak in zip(optimizer.param_groups, rates, strict=True):
             group["lr"] = peak * min(share / 0.1, (1 - share) / 0.9)
@@ -53,13 +60,13 @@ def train(model: TransformerModel, training: Training) -> None:
 
 def _unfreeze_upper_layers(encoder: nn.Module) -> list[nn.Parameter]:
     """A few hundred sentences only disturb the embeddings and the lowest third of the layers."""
-    layers = next(module for module in encoder.modules() if isinstance(module, nn.ModuleList))
+    layers = layers_of(encoder)
     encoder.requires_grad_(False)
     return list(layers[len(layers) // 3 :].requires_grad_(True).parameters())
 
 
 def _steps(
-    model: TransformerModel, training: Training
+    model: TransformerModel, training: Training, terms: Terms
 ) -> Iterator[tuple[float, Objective, list[int]]]:
     """Each step's place in the schedule, and its sentences."""
     rng, examples = np.random.default_rng(training.seed), training.examples
@@ -68,7 +75,7 @@ def _steps(
     usual = 2 if training.start else max(EPOCHS, _FEWEST_STEPS // steps_an_epoch)
     epochs = model.settings.epochs or usual
     for epoch in range(epochs):
-        objective = Objective(model, swap_mentions(examples, _SWAP_SHARE, rng))
+        objective = Objective(model, swap_mentions(examples, _SWAP_SHARE, rng, terms))
         # Lengths are blurred, so that batches differ between epochs.
         keys = objective.sizes * rng.uniform(0.9, 1.1, len(examples))
         batches = batches_by_length(objective.sizes, keys, _PIECES_A_BATCH)

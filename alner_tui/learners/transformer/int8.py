@@ -3,7 +3,8 @@
 Ranges are measured once, after training, so a sentence's result does not depend on its batch.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from functools import partial
 
 import torch
@@ -36,8 +37,9 @@ class Int8Linear(nn.Module):
         return result
 
 
-def measure_reaches(encoder: nn.Module, run: Callable[[], object]) -> dict[str, Tensor]:
-    """For each linear layer, the largest magnitude of each input channel while `run` runs."""
+@contextmanager
+def measuring_reaches(encoder: nn.Module) -> Iterator[dict[str, Tensor]]:
+    """For each linear layer, the largest magnitude of each input channel within the block."""
     reaches: dict[str, Tensor] = {}
 
     def note(name: str, _: nn.Module, inputs: tuple[Tensor, ...]) -> None:
@@ -51,11 +53,10 @@ def measure_reaches(encoder: nn.Module, run: Callable[[], object]) -> dict[str, 
         if isinstance(module, nn.Linear) and module.in_features <= module.out_features
     ]
     try:
-        run()
+        yield reaches
     finally:
         for hook in hooks:
             hook.remove()
-    return reaches
 
 
 def quantise(encoder: nn.Module, reaches: Mapping[str, Tensor]) -> None:

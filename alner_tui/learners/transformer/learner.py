@@ -1,12 +1,15 @@
 """The transformer learner: a fresh network for each fit, trained by a recipe."""
 
 from copy import deepcopy
+from functools import cached_property
 
 import torch
 
 from alner_tui.learners.base import Resources, Training
+from alner_tui.learners.swapping import Terms, terms_in
 from alner_tui.learners.transformer import fast_recipe, paper_recipe
-from alner_tui.learners.transformer.encoder import load_encoder
+from alner_tui.learners.transformer.calibration import calibrated
+from alner_tui.learners.transformer.encoder import keep_layers, load_encoder
 from alner_tui.learners.transformer.hardware import Hardware
 from alner_tui.learners.transformer.model import TransformerModel
 from alner_tui.learners.transformer.network import Tagger
@@ -16,15 +19,18 @@ from alner_tui.text import bio
 
 class TransformerLearner:
     def __init__(self, resources: Resources) -> None:
-        self.settings = resources.settings.transformer
+        self.resources, self.settings = resources, resources.settings.transformer
         self.hardware = Hardware.choose(self.settings)
         self.device = str(self.hardware)
         self.continues = self.settings.recipe == "paper"
-        self.recipe = paper_recipe if self.continues else fast_recipe
         self.encoder, tokenizer = load_encoder(self.settings.encoder, self.settings.lowercase)
+        usual = None if self.continues else fast_recipe.usual_layers(self.encoder.config)
+        if layers := self.settings.layers or usual:
+            keep_layers(self.encoder, layers)
         # RoBERTa keeps two positions for itself.
         positions = getattr(self.encoder.config, "max_position_embeddings", 512) - 2
-        self.piecer = Piecer(tokenizer, min(self.recipe.WINDOW, positions))
+        window = (paper_recipe if self.continues else fast_recipe).WINDOW
+        self.piecer = Piecer(tokenizer, min(window, positions))
 
     def fit(self, training: Training) -> TransformerModel:
         torch.manual_seed(training.seed)
@@ -37,8 +43,13 @@ class TransformerLearner:
         model = TransformerModel(types, tagger, self.piecer, self.settings, self.hardware)
         if not types:
             return model
-        self.recipe.train(model, training)
-        # The paper's recipe is kept as published. A brief continuation is compared with others
-        # like it, by differences that 8 bits would blur.
-        is_exact = self.continues or start
-        return model if is_exact else model.calibrated([e.sentence for e in training.examples])
+        if self.continues:
+            paper_recipe.train(model, training)
+            return model
+        fast_recipe.train(model, training, self._terms)
+        # A brief continuation is compared with others like it, by gaps that calibrating would blur.
+        return model if start else calibrated(model, training, self.resources.text)
+
+    @cached_property
+    def _terms(self) -> Terms:
+        return terms_in(self.resources.text, self.resources.lexicon)

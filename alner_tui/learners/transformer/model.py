@@ -3,9 +3,8 @@
 import json
 from collections.abc import Sequence
 from copy import deepcopy
-from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
-from math import ceil
+from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -18,14 +17,13 @@ from alner_tui.learners.base import Progress, silent
 from alner_tui.learners.predictions import Predictions, count_words
 from alner_tui.learners.transformer.encoder import load_encoder
 from alner_tui.learners.transformer.hardware import Hardware
-from alner_tui.learners.transformer.int8 import measure_reaches, quantise
+from alner_tui.learners.transformer.int8 import quantise
 from alner_tui.learners.transformer.network import Tagger
 from alner_tui.learners.transformer.pieces import Piecer, batches_by_length, count_pieces
 from alner_tui.text import Sentence
 
 _PIECES_A_BATCH = 1_536
 _SENTENCES_AT_ONCE = 8_192  # Bounds the memory of pieces and of the CRF's tables.
-_CALIBRATION = 96  # Sentences.
 _EXTRAS = ("fisher", "reaches")  # Saved beside the head's weights, under these prefixes.
 
 
@@ -50,14 +48,6 @@ class TransformerModel:
         scorer.set_encoder_dropout(0.1)
         quantise(scorer.encoder, reaches)
         return scorer
-
-    def calibrated(self, sentences: Sequence[Sentence]) -> "TransformerModel":
-        """The same model, with what it needs to score in 8 bits measured on these sentences."""
-        if not self.hardware.has_int8:
-            return self
-        some = sentences[:: ceil(len(sentences) / _CALIBRATION)]
-        reaches = measure_reaches(self._scorer.encoder, partial(self.predict, some))
-        return replace(self, reaches=reaches)
 
     def predict(self, sentences: Sequence[Sentence], progress: Progress = silent) -> Predictions:
         return self._pass(self._scorer.eval(), sentences, progress)

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from alner_tui.config import load_settings
 from alner_tui.errors import AlnerError
 from alner_tui.learners import Resources, Training, create_learner, load_model, save_model
+from alner_tui.learners.transformer.calibration import leanings
 from alner_tui.learners.transformer.encoder import load_encoder
 from alner_tui.learners.transformer.paper_recipe import consolidate
 from alner_tui.learners.transformer.pieces import Piecer, batches_by_length
@@ -23,10 +24,10 @@ def examples_of(documents):
     return [Example(Sentence(n, d.text), d.spans) for n, d in enumerate(documents, 1)]
 
 
-def learner_for(encoder, **options):
+def learner_for(encoder, text=(), **options):
     options = {"encoder": str(encoder), "learning_rate": 1e-2, "epochs": 30} | options
     settings = load_settings(None, {f"transformer.{key}": value for key, value in options.items()})
-    return create_learner(Resources(settings, Lexicon(), []))
+    return create_learner(Resources(settings, Lexicon(), text))
 
 
 def mentions(model, text):
@@ -98,6 +99,30 @@ def test_eight_bits_change_little_and_do_not_depend_on_the_batch(model):
     assert 0 < np.abs(quick.embeddings - exact.embeddings).mean() < 0.05
     alone = model.predict(sentences[:1])
     np.testing.assert_allclose(alone.marginals, quick.marginals[quick.words_of(0)], atol=0.01)
+
+
+def test_a_type_that_the_model_is_unsure_of_gets_a_lower_threshold():
+    chances = np.array([[1, 0.5, 1e-4], [1, 0.5, 0], [0, 0, 0]])
+    # Marking two words, the second type expects an F1 of 2 * 1 / (2 + 1), so its bar is a third.
+    np.testing.assert_allclose(leanings(chances), np.log([1, 2, 0.85 / 0.15]))
+
+
+def test_a_model_with_fewer_layers_and_thresholds_is_saved_whole(tiny_encoder, tmp_path):
+    encoder, tokenizer = load_encoder(str(tiny_encoder))
+    encoder.config.num_hidden_layers = 3
+    type(encoder)(encoder.config).save_pretrained(tmp_path / "deep")
+    tokenizer.save_pretrained(tmp_path / "deep")
+    examples = examples_of(toy_documents(600))
+    text, training = [example.sentence for example in examples], Training(examples[:20], 0)
+    plain, leaning = (
+        learner_for(tmp_path / "deep", own, layers=2, epochs=2).fit(training) for own in ([], text)
+    )
+    shift = leaning.tagger.head.bias - plain.tagger.head.bias
+    assert shift[0] == 0 < shift[1:].min()
+    save_model(leaning, tmp_path / "model")
+    loaded = load_model(tmp_path / "model")
+    assert len(loaded.tagger.encoder.encoder.layer) == 2
+    np.testing.assert_array_equal(loaded.predict(text).marginals, leaning.predict(text).marginals)
 
 
 def test_dropout_passes_differ_by_seed_alone(model):
