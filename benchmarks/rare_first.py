@@ -1,11 +1,12 @@
 """`rare-first` against the papers' best strategy and random, paired over seeds.
 
-    python benchmarks/rare_first.py [CORPUS...] [--parts selection,system,cases,ablation]
+    python benchmarks/rare_first.py [CORPUS...] [--parts selection,system,...]
 
 selection  the features learner on every side: ten seeds
 system     the default transformer, on the first two corpora: three seeds
 cases      from no labels, with no --rare and with no lexicon: features learner, three seeds
 ablation   less each part, for two rounds: features learner, five seeds
+shortlist  scoring a tenth of the last corpus's pool: features learner, ten seeds
 
 Repeat the command to resume it. It shares finished runs with paper1.py.
 """
@@ -15,7 +16,7 @@ from functools import partial
 from pathlib import Path
 from statistics import fmean
 
-from corpora import Study, corpus, numbers, parser, print_table, spread
+from corpora import Study, corpus, numbers, parser, print_table, read_examples, spread
 
 from alner_tui.evaluation.statistics import estimate, paired
 from alner_tui.reports.comparison import compare
@@ -163,6 +164,17 @@ def ablation(sources, options):
     print_table("Change in rare-type F1, mean of rounds 1 and 2", header, rows.values())
 
 
+def shortlist(sources, options):
+    source, seeds, work = sources[-1], options.seeds or range(10), options.work / "paper1"
+    tenth = max(len(read_examples(source.folder / "pool.jsonl")) // 10, 100)
+    whole, short = (
+        played(Study(source, work, learner="features", **changes), [OURS], seeds, options)[OURS]
+        for changes in ({}, {"shortlist": tenth})
+    )
+    row = [spread(estimate(f1(whole))), spread(estimate(f1(short))), lead(f1(short), f1(whole))]
+    print_table(f"Rare-type F1 on {source.name}", ["Whole pool", f"{tenth:,}", "Change"], [row])
+
+
 def plot(found, path):
     from matplotlib.figure import Figure
 
@@ -182,7 +194,7 @@ def plot(found, path):
 
 
 def main():
-    parts = {part.__name__: part for part in (selection, system, cases, ablation)}
+    parts = {part.__name__: part for part in (selection, system, cases, ablation, shortlist)}
     arguments = parser(__doc__, ["phee", "cdr-rare", "tac"])
     arguments.add_argument("--parts", default=",".join(parts))
     arguments.add_argument("--seeds", type=numbers)

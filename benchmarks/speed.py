@@ -17,12 +17,13 @@ import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import numpy as np
 from commands import ALNER, measured
 from corpora import corpus, parser, print_table, read_examples
 
 from alner_tui.config import Settings, load_settings
 from alner_tui.evaluation.scores import score_table, tally_examples
-from alner_tui.learners import Resources, create_learner
+from alner_tui.learners import Predictions, Resources, create_learner
 from alner_tui.lexicon import Lexicon
 from alner_tui.text import bio
 
@@ -68,8 +69,8 @@ def compare_rounds(title, sides, job, labelled, pool, test, scratch):
         seconds = own["round"]
         rates = (len(labelled) * own["epochs"] / own["training"], len(pool) / own["choosing"])
         plain = plain or (*rates, seconds)
-        pairs = zip(test, own["tags"], strict=True)
-        spans = [bio.decode(example.sentence.tokens, tags, types) for example, tags in pairs]
+        tags = np.array([tag for tags in own["tags"] for tag in tags], int)
+        spans = Predictions([e.sentence for e in test], types, tags, None, None, None).spans
         f1 = score_table(tally_examples(test, spans)["lenient"])["micro"].f1
         rows.append(
             [

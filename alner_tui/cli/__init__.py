@@ -1,6 +1,7 @@
 """The `alner` command. Each module here parses, calls and prints; it imports the engine, the
 store and the screens inside its function, so that `--help` answers at once."""
 
+import gc
 import io
 import os
 import sys
@@ -69,6 +70,7 @@ def _options(
 def main() -> None:
     # Whatever a command writes may hold patient text, and colleagues share a project.
     os.umask(0o007)
+    gc.set_threshold(50_000)  # At the usual 700, a large pool is walked again and again.
     if isinstance(sys.stdout, io.TextIOWrapper):  # A pipe on Windows cannot encode every name.
         sys.stdout.reconfigure(errors="replace")
     try:

@@ -3,15 +3,20 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import pairwise
+from typing import TypeVar
 
 import numpy as np
 
 from alner_tui.learners.chain import Floats, Ints
-from alner_tui.text import Sentence, Span, bio
+from alner_tui.text import Sentence, Span
+from alner_tui.text.arrays import tagged_runs, word_offsets
+
+Item = TypeVar("Item")
 
 
 def count_words(sentences: Sequence[Sentence]) -> Ints:
-    return np.fromiter((len(sentence.tokens) for sentence in sentences), np.intp, len(sentences))
+    return np.fromiter((len(sentence.words) for sentence in sentences), np.intp, len(sentences))
 
 
 @dataclass(frozen=True)
@@ -41,13 +46,25 @@ class Predictions:
         return np.add.reduceat(values, self.firsts, axis=0)
 
     @cached_property
+    def offsets(self) -> tuple[Ints, Ints]:
+        """Where each word starts and ends in its sentence."""
+        return word_offsets([s.text for s in self.sentences], [s.words for s in self.sentences])
+
+    @cached_property
+    def _runs(self) -> tuple[Ints, Ints, Ints]:
+        return tagged_runs(self.tags, self.firsts)
+
+    def _by_sentence(self, for_each_span: list[Item]) -> list[list[Item]]:
+        bounds = [*np.searchsorted(self._runs[0], self.firsts).tolist(), len(for_each_span)]
+        return [for_each_span[first:stop] for first, stop in pairwise(bounds)]
+
+    @cached_property
     def spans(self) -> list[list[Span]]:
-        tags = self.tags.tolist()
-        bounds = zip(self.sentences, self.firsts.tolist(), self.lengths.tolist(), strict=True)
-        return [
-            bio.decode(sentence.tokens, own, self.types) if any(own := tags[at : at + n]) else []
-            for sentence, at, n in bounds
-        ]
+        (firsts, lasts, kinds), (starts, ends) = self._runs, self.offsets
+        labels = map(self.types.__getitem__, kinds.tolist())
+        return self._by_sentence(
+            [*map(Span, starts[firsts].tolist(), ends[lasts].tolist(), labels)]
+        )
 
     @cached_property
     def type_marginals(self) -> Floats:
@@ -63,12 +80,10 @@ class Predictions:
     def expected_spans(self) -> Floats:
         return self.sum_by_sentence(self.marginals[:, 1::2].sum(axis=1))
 
-    def confidences(self, index: int) -> list[float]:
-        """For each span of a sentence, its type's mean marginal over its words."""
-        starts = [start for start, _ in self.sentences[index].tokens]
-        chances = self.type_marginals[self.words_of(index)]
-        return [
-            float(chances[first:stop, self.types.index(span.label)].mean())
-            for span in self.spans[index]
-            for first, stop in [np.searchsorted(starts, (span.start, span.end))]
-        ]
+    @cached_property
+    def confidences(self) -> list[list[float]]:
+        """For each span of each sentence, its type's mean marginal over its words."""
+        (firsts, lasts, _), inside = self._runs, np.flatnonzero(self.tags)
+        chances = self.type_marginals[inside, (self.tags[inside] - 1) // 2]
+        sums = np.add.reduceat(chances, np.searchsorted(inside, firsts))
+        return self._by_sentence((sums / (lasts - firsts + 1)).tolist())

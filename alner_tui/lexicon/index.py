@@ -15,10 +15,10 @@ from unicodedata import combining, normalize
 import numpy as np
 from numpy.typing import NDArray
 
+from alner_tui.text.arrays import Positions
 from alner_tui.text.tokens import split_words
 
 Hashes = NDArray[np.uint64]
-Positions = NDArray[np.intp]
 
 WINDOW = 7  # MWOM: three tokens either side of one token.
 _LONGEST_TERM = 24  # Words; longer entries are definitions, not mentions.

@@ -4,14 +4,15 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from hashlib import sha256
 from importlib.resources import files
-from itertools import chain, repeat
+from itertools import repeat
 from operator import attrgetter
 from pathlib import Path
 
 import numpy as np
 
-from alner_tui.lexicon.index import WINDOW, HashSet, Positions, TermIndex, Words
+from alner_tui.lexicon.index import WINDOW, HashSet, TermIndex, Words
 from alner_tui.text import Example, Sentence, Span
+from alner_tui.text.arrays import Positions, word_offsets
 from alner_tui.text.tokens import split_words
 
 _SENTENCES_AT_ONCE = 2_000  # Bounds the memory of MWOM's word subsets.
@@ -85,7 +86,9 @@ class Lexicon:
         self, sentences: Sequence[Sentence]
     ) -> Iterator[tuple[int, Words, Positions, Positions]]:
         for base in range(0, len(sentences) if self.indexes else 0, _SENTENCES_AT_ONCE):
-            yield base, *_located([s.text for s in sentences[base : base + _SENTENCES_AT_ONCE]])
+            texts = [sentence.text for sentence in sentences[base : base + _SENTENCES_AT_ONCE]]
+            split = list(map(split_words, texts))  # Not `words`, which every sentence would keep.
+            yield base, Words(split), *word_offsets(texts, split)
 
     def digest(self) -> str:
         digest = sha256()
@@ -108,19 +111,6 @@ class Lexicon:
                     for n, label in enumerate(arrays["labels"])
                 }
             )
-
-
-def _located(texts: Sequence[str]) -> tuple[Words, Positions, Positions]:
-    """The words, and where each starts and ends in its text, without an object for each offset.
-
-    Every character but white space is in exactly one word, so their lengths give their places.
-    """
-    split = [split_words(text) for text in texts]
-    words, sizes = Words(split), np.fromiter(map(len, chain.from_iterable(split)), np.intp)
-    characters = np.frombuffer("".join(texts).encode("utf-32-le", "surrogatepass"), "<U1")
-    visible, stops = np.flatnonzero(~np.strings.isspace(characters)), np.cumsum(sizes)
-    starts = visible[stops - sizes] - np.cumsum([0, *map(len, texts)])[words.text_of]
-    return words, starts, starts + sizes
 
 
 def starter_terms(types: Iterable[str]) -> dict[str, list[str]]:

@@ -11,11 +11,11 @@ from alner_tui.store.models import Card, current_model
 from alner_tui.text import Document, Sentence
 from alner_tui.text.sentences import SentenceMode, split_sentences
 
-_CHUNK = 60_000  # Characters; what a kill costs at most, unless one document is longer.
-_SENTENCES_AT_ONCE = 2_048
+_CHUNK = 400_000  # Characters; what a kill costs at most, unless one document is longer.
+_SENTENCES_AT_ONCE = 4_096
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Mention:
     """A predicted span. Offsets are code points into the whole text, end exclusive."""
 
@@ -85,10 +85,8 @@ class Predictor:
             progress(first / len(owned))
             some = owned[first : first + _SENTENCES_AT_ONCE]
             predictions = self.model.predict([sentence for _, sentence in some])
-            for row, ((own, sentence), spans) in enumerate(
-                zip(some, predictions.spans, strict=True)
-            ):
-                confidences = predictions.confidences(row) if spans else []
+            judged = zip(some, predictions.spans, predictions.confidences, strict=True)
+            for (own, sentence), spans, confidences in judged:
                 own += (
                     Mention(
                         start=sentence.start + span.start,

@@ -93,11 +93,12 @@ def _chances(pool: Candidates, words: _Words, counts: Counter[str], tuning: Tuni
             chances[:, column] = predictions.type_marginals[:, predictions.types.index(label)]
         if counts[label] < _FEW_SPANS:
             floors[:, column] = tuning.name * words.like(label) / (1 + words.times_labelled)
-    firsts, met = predictions.firsts.tolist(), words.times_labelled.tolist()
-    for sentence, first, terms in zip(pool.sentences, firsts, pool.terms, strict=True):
+    starts, met = predictions.offsets[0].tolist(), words.times_labelled.tolist()
+    for row, terms in enumerate(pool.terms):
+        own = predictions.words_of(row)
         for term in (term for term in terms if term.label in columns):
-            own = slice(
-                *(first + bisect_left(sentence.tokens, (at,)) for at in (term.start, term.end))
+            first, stop = (
+                bisect_left(starts, at, own.start, own.stop) for at in (term.start, term.end)
             )
-            floors[own, columns[term.label]] = tuning.term / (1 + min(met[own]))
+            floors[first:stop, columns[term.label]] = tuning.term / (1 + min(met[first:stop]))
     return np.maximum(chances, floors)

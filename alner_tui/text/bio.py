@@ -50,20 +50,6 @@ def encode(tokens: Sequence[Offsets], spans: Iterable[Span], types: Sequence[str
     return tags
 
 
-def decode(tokens: Sequence[Offsets], tags: Iterable[int], types: Sequence[str]) -> list[Span]:
-    """The spans that tags describe. An I that continues nothing opens a span, as in IOB1."""
-    spans: list[Span] = []
-    previous = 0
-    for (start, end), tag in zip(tokens, tags, strict=True):
-        if tag:
-            continues = tag % 2 == 0 and previous in (tag - 1, tag)
-            spans.append(
-                Span(spans.pop().start if continues else start, end, types[(tag - 1) // 2])
-            )
-        previous = tag
-    return spans
-
-
 @dataclass(frozen=True)
 class Tagged:
     """A training sentence, its words cut again at its spans' edges."""

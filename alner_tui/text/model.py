@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from alner_tui.text.tokens import Offsets, count_cost_tokens, tokenize
+from alner_tui.text.tokens import Offsets, count_cost_tokens, split_words, tokenize
 
 
 @dataclass(frozen=True, order=True, slots=True)
@@ -81,7 +81,7 @@ class Sentence:
 
     @cached_property
     def words(self) -> list[str]:
-        return [self.text[start:end] for start, end in self.tokens]
+        return split_words(self.text)
 
     @cached_property
     def cost_tokens(self) -> int:

@@ -74,7 +74,7 @@ def test_an_export_predicts_what_the_trained_model_did(
         spans = [(span["start"], span["end"], span["label"]) for span in row["spans"]]
         assert spans == [(span.start, span.end, span.label) for span in before.spans[n]]
         confidences = [span["confidence"] for span in row["spans"]]
-        assert confidences == pytest.approx(before.confidences(n), abs=0.001)
+        assert confidences == pytest.approx(before.confidences[n], abs=0.001)
     scores = json.loads(alner("evaluate", gold, tmp_path / "found.jsonl", "--json").stdout)
     assert scores["lenient"]["micro"]["f1"] == card.scores.types["micro"].f1
     for name in files_in(out):

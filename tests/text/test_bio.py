@@ -1,10 +1,17 @@
+import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
 from alner_tui.text import Example, Sentence, Span, bio
+from alner_tui.text.arrays import tagged_runs, word_offsets
 from alner_tui.text.tokens import count_cost_tokens, split_words, tokenize
 
 TYPES = ("A", "B")
+
+
+def decode(tokens, tags):
+    runs = zip(*tagged_runs(np.array(tags), np.array([0])), strict=True)
+    return [Span(tokens[first][0], tokens[last][1], TYPES[kind]) for first, last, kind in runs]
 
 
 @given(st.text())
@@ -35,7 +42,7 @@ def test_flat_spans_survive_tagging_even_inside_words(text, data):
     pairs = [(a, b) for a, b in zip(edges[::2], edges[1::2], strict=False) if a < b]
     spans = [Span(a, b, data.draw(st.sampled_from(TYPES))) for a, b in pairs]
     tagged = bio.tag(Example(Sentence(1, text), tuple(spans)), TYPES)
-    assert bio.decode(tagged.tokens, tagged.tags, TYPES) == spans
+    assert decode(tagged.tokens, tagged.tags) == spans
 
 
 def test_a_span_that_ends_on_a_space_leaves_the_next_word_alone():
@@ -43,8 +50,19 @@ def test_a_span_that_ends_on_a_space_leaves_the_next_word_alone():
 
 
 def test_an_inside_tag_that_continues_nothing_opens_a_span():
-    spans = bio.decode(tokenize("chest pain cough"), [2, 2, 1], TYPES)
+    spans = decode(tokenize("chest pain cough"), [2, 2, 1])
     assert spans == [Span(0, 10, "A"), Span(11, 16, "A")]
+
+
+def test_no_span_runs_on_into_the_next_sentence():
+    runs = tagged_runs(np.array([1, 2, 2, 4, 0]), np.array([0, 2]))
+    assert np.array(runs).T.tolist() == [[0, 1, 0], [2, 2, 0], [3, 3, 1]]
+
+
+@given(st.lists(st.text(), max_size=4))
+def test_offsets_in_arrays_are_the_tokens(texts):
+    starts, ends = word_offsets(texts, list(map(split_words, texts)))
+    assert list(zip(starts, ends, strict=True)) == [t for text in texts for t in tokenize(text)]
 
 
 def test_flattening_keeps_the_shorter_span_and_parts_fragments():
