@@ -3,7 +3,7 @@
     python benchmarks/rare_first.py [CORPUS...] [--parts selection,system,...]
 
 selection  the features learner on every side: ten seeds
-system     the default transformer, on the first two corpora: three seeds
+system     the default transformer, on the first two corpora (random on the first): three seeds
 cases      from no labels, with no --rare and with no lexicon: features learner, three seeds
 ablation   less each part, for two rounds: features learner, five seeds
 shortlist  scoring a tenth of the last corpus's pool: features learner, ten seeds
@@ -130,7 +130,7 @@ def system(sources, options):
     found = {
         source.name: played(
             Study(source, options.work / "paper1", learner="transformer"),
-            [OURS, "random"],
+            [OURS, "random"] if source == sources[0] else [OURS],
             options.seeds or range(3),
             options,
         )

@@ -27,9 +27,9 @@ tagger = {"tag_type": "ner", "hidden_size": 256, "use_rnn": False, "reproject_em
 tagger["embeddings"] = TransformerWordEmbeddings(job.encoder, layers="-1", fine_tune=True)
 trainer = {"max_epochs": job.epochs or 8, "mini_batch_size": 16, "learning_rate": 3e-4}
 trainer |= {"optimizer": torch.optim.AdamW, "scheduler": LinearSchedulerWithWarmup}
-# Nothing is timed that the others do not do: no validation and no saving.
+# Nothing is timed that the others do not do: nothing is saved, and one sentence validates.
 trainer |= {"embeddings_storage_mode": "none", "param_selection_mode": True, "num_workers": 0}
-corpus = Corpus(SentenceDataset(labelled), sample_missing_splits=False)
+corpus = Corpus(*map(SentenceDataset, (labelled, labelled[:1], labelled[:1])))
 learner = ActiveLearner(corpus, LeastConfidenceSampler(), tagger, trainer)
 
 
