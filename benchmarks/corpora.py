@@ -9,7 +9,6 @@ import shutil
 import sys
 from pathlib import Path
 from typing import NamedTuple
-from zlib import crc32
 
 from alner_tui.formats.reading import read_documents
 from alner_tui.reports import phrases
@@ -63,11 +62,6 @@ def read_examples(path):
         )
         for n, row in rows
     ]
-
-
-def is_for_development(group):
-    """A third of a pool's documents, on which defaults are chosen in place of the test set."""
-    return crc32(group.encode()) % 3 == 0
 
 
 def parser(description, default_corpora):

@@ -19,6 +19,7 @@ from statistics import fmean
 from corpora import Study, corpus, numbers, parser, print_table, read_examples, spread
 
 from alner_tui.evaluation.statistics import estimate, paired
+from alner_tui.reports import phrases
 from alner_tui.reports.comparison import compare
 from alner_tui.reports.curves import curves
 from alner_tui.reports.results import Result, by_strategy
@@ -50,7 +51,8 @@ def mean_over_rounds(runs):
 
 
 def lead(own, other):
-    return spread(paired(own, other), "+z.3f")
+    difference = paired(own, other)
+    return phrases.gain(difference.mean, difference.margin)
 
 
 def played(study, strategies, seeds, options, own=None):

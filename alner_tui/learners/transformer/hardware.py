@@ -1,11 +1,17 @@
 """The device and the precision to run on."""
 
+import os
 from dataclasses import dataclass
 
 import torch
 
 from alner_tui.config.settings import TransformerSettings
 from alner_tui.errors import AlnerError
+
+# oneDNN keeps a compiled kernel for each of 1,024 shapes. Batches seldom repeat a shape, so that
+# costs a gigabyte and saves no time.
+os.environ.setdefault("LRU_CACHE_CAPACITY", "16")
+os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "64")
 
 
 @dataclass(frozen=True)
