@@ -16,6 +16,7 @@ from alner_tui.lexicon import Lexicon
 from alner_tui.strategies import STRATEGIES, Candidates, Pick, Strategy, rank
 from alner_tui.strategies.cold_start import cold_start
 from alner_tui.strategies.meta_features import meta_features
+from alner_tui.strategies.rare_first import noun_of
 from alner_tui.text import Example, Sentence
 
 # Told the round, its phase and the share of the phase that is done. It may raise to stop the run.
@@ -71,7 +72,8 @@ class Loop:
 
     def shortlisted(self, pool: Candidates, shuffled: Iterable[Sentence], size: int) -> Candidates:
         """The round, asked of a shortlist. That of `random` is a plain sample, or it would lean."""
-        cues = pool.lexicon.only(() if self.strategy_name == "random" else pool.rare)
+        cues = pool.lexicon | Lexicon.of((label, noun_of(label)) for label in pool.rare)
+        cues = cues.only(() if self.strategy_name == "random" else pool.rare)
         return replace(pool, sentences=shortlist(shuffled, size, cues))
 
     def rank(self, pool: Candidates) -> Iterator[Pick]:

@@ -63,6 +63,12 @@ def rare_first(pool: Candidates, tuning: Tuning = Tuning()) -> Iterator[Pick]:  
         spans += np.minimum(chances[own].sum(axis=0), 1)
 
 
+def noun_of(label: str) -> str:
+    """The last word of a type's name: `animal` for `LabAnimal`."""
+    words: list[str] = re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", label))
+    return (words[-1] if words else label).casefold()
+
+
 class _Words:
     """The pool's words end to end, with letter case and the values of numbers left out."""
 
@@ -79,8 +85,8 @@ class _Words:
         self.times_labelled: Ints = np.array([met[word] for word in numbers])[self.ids]
 
     def like(self, label: str) -> np.ndarray:
-        """Which words begin as the name's last word does: `animals` for `LabAnimal`."""
-        stem = re.split(r"[\W_]+|(?<=[a-z])(?=[A-Z])", label)[-1].casefold()[:_STEM]
+        """Which words begin as the type's noun does."""
+        stem = noun_of(label)[:_STEM]
         return np.array([word[:_STEM] == stem for word in self.spellings])[self.ids]
 
 
