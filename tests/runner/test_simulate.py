@@ -85,7 +85,7 @@ def test_a_shortlist_keeps_rare_cues_and_never_cuts_a_batch_short(tmp_path):
     flags = SMALL | {"shortlist": 100, "batch": "5,150", "strategy": "own,random", "rare": "ADE"}
     runs = simulate(project, project.settings(flags), own_strategies={"own": spy, "random": spy})
     assert [len(scored) for scored in seen] == [100, 750, 100, 750]
-    assert sum(seen[0]) >= 50 > 25 > sum(seen[2])  # A tenth of the pool has the rare type.
+    assert sum(seen[0]) >= 75 > 25 > sum(seen[2])  # A tenth of the pool has the rare type.
     assert [len(batch) for batch in chosen(project, runs[0])] == [30, 5, 150]
 
 
