@@ -193,7 +193,7 @@ async def test_a_missing_encoder_is_reported_before_any_label(tmp_path):
     flags = {"learner": "transformer", "transformer.encoder": str(tmp_path / "empty")}
     project = project_of(tmp_path / "project", ["Gave aspirin."])
     async with labelling(project, runs_engine=True, **flags) as pilot:
-        await until(lambda: "The encoder" in shown(pilot.app))
+        await until(lambda: "config.json" in shown(pilot.app))
         assert "Gave aspirin." in shown(pilot.app)
 
 
