@@ -113,13 +113,17 @@ def time_commands(source, size):
 def time_strategies(source):
     """With the features learner, where it can, so that scoring hides no strategy's own time."""
     make_trial(source)
-    names = ",".join(name for name in STRATEGIES if name != "u-mcd")
-    start = (*ALNER, "simulate", "-p", "trial", "--rounds", "1", "--strategy")
-    measured(*start, names, "--learner", "features")
-    measured(*start, "u-mcd")
     store = RunStore(Project(Path("trial")))
-    for run in store.runs():
-        yield run.strategy, run.learner, f"{store.rounds(run.id)[0].timings['selecting']:.1f}"
+    others = ",".join(name for name in STRATEGIES if name != "u-mcd")
+    for learner, names in (("features", others), ("transformer", "u-mcd")):
+        flags = ("--rounds", "1", "--strategy", names, "--learner", learner)
+        measured(*ALNER, "simulate", "-p", "trial", *flags)
+        rows = (
+            [run.strategy, f"{store.rounds(run.id)[0].timings['selecting']:.1f}"]
+            for run in store.runs()
+            if run.learner == learner
+        )
+        print_table(f"Choosing a batch from 100,000, {learner}", ["Strategy", "Seconds"], rows)
 
 
 def main():
@@ -140,8 +144,7 @@ def main():
     if "strategies" in options.parts:
         with TemporaryDirectory() as folder, chdir(folder):
             write_files(examples, 100_000)
-            header = ["Strategy", "Learner", "Seconds"]
-            print_table("Choosing a batch from 100,000", header, time_strategies(source))
+            time_strategies(source)
 
 
 if __name__ == "__main__":
