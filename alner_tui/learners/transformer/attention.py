@@ -12,7 +12,7 @@ from transformers.masking_utils import eager_mask
 _NAME = "alner_short"
 
 
-def _attend(
+def attend(
     module: nn.Module,
     query: Tensor,
     key: Tensor,
@@ -32,6 +32,6 @@ def _attend(
 def use_short_attention(encoder: PreTrainedModel) -> None:
     """Only for the families whose attention is exactly this; others keep their own."""
     if encoder.config.model_type in ("bert", "distilbert", "electra", "roberta", "xlm-roberta"):
-        AttentionInterface.register(_NAME, _attend)
+        AttentionInterface.register(_NAME, attend)
         AttentionMaskInterface.register(_NAME, eager_mask)
         encoder.set_attn_implementation(_NAME)

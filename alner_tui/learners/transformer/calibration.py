@@ -14,7 +14,7 @@ from alner_tui.text import Sentence
 
 _FOR_THRESHOLDS = 1_000  # Sentences; a rare type must occur among them.
 _FEWEST = 100
-_FOR_RANGES = 96
+_FOR_RANGES = 96  # Too few for threads, which would race to note their ranges.
 _LOWEST_THRESHOLD = 0.15  # A type that the model has no idea of is not guessed at everywhere.
 
 
@@ -24,7 +24,7 @@ def calibrated(
     """The labelled sentences cannot set thresholds: they were chosen, and then learned by heart."""
     rng, known = np.random.default_rng(training.seed), [e.sentence for e in training.examples]
     if model.hardware.has_int8:
-        with measuring_reaches(model.tagger.encoder) as reaches:
+        with measuring_reaches(model.scorer.encoder) as reaches:
             model.predict([known[row] for row in rng.permutation(len(known))[:_FOR_RANGES]])
         model = replace(model, reaches=reaches)
     taken = {sentence.text for sentence in known}
@@ -34,7 +34,7 @@ def calibrated(
         chances = model.predict(sample, lambda _: training.progress(1)).type_marginals
         bias = model.tagger.head.bias.data
         bias[1:] += torch.as_tensor(leanings(chances).repeat(2)).to(bias)
-    return replace(model)  # A model keeps the weights that it first predicted with.
+    return model
 
 
 def leanings(chances: Floats) -> Floats:

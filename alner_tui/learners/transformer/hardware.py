@@ -30,8 +30,7 @@ class Hardware:
             raise AlnerError(problem, "Set transformer.device to auto.") from None
         is_auto = settings.precision == "auto"
         is_half = _has_bfloat16(device) if is_auto else settings.precision == "bfloat16"
-        # Without VNNI, a processor's sums of 8-bit products can overflow.
-        has_int8 = is_auto and device.type == "cpu" and torch.cpu._is_vnni_supported()
+        has_int8 = is_auto and device.type == "cpu" and _has_onednn_kernels()
         return cls(device, torch.bfloat16 if is_half else torch.float32, has_int8)
 
     def __str__(self) -> str:
@@ -42,7 +41,7 @@ class Hardware:
 
     def scale(self, pieces: int) -> int:
         """A batch size for scoring: an accelerator wants far more at once than a processor."""
-        return pieces if self.device.type == "cpu" else 8 * pieces
+        return pieces if self.device.type == "cpu" else 12 * pieces
 
 
 def _best_device() -> str:
@@ -55,4 +54,13 @@ def _has_bfloat16(device: torch.device) -> bool:
     """Only native support counts: emulated bfloat16 is slower than float32."""
     if device.type == "cuda":
         return bool(torch.cuda.is_bf16_supported(including_emulation=False))
-    return device.type == "cpu" and bool(torch.cpu._is_avx512_bf16_supported())
+    return bool(
+        device.type == "cpu"
+        and _has_onednn_kernels()
+        and torch.cpu._is_avx512_bf16_supported()
+        and torch.ops.mkldnn._is_mkldnn_bf16_supported()  # False where oneDNN is told not to.
+    )
+
+
+def _has_onednn_kernels() -> bool:
+    return bool(torch.backends.mkldnn.is_available() and torch.cpu._is_avx2_supported())

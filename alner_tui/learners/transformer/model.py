@@ -1,7 +1,7 @@
 """A trained transformer: predicting, saving and loading."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -14,17 +14,22 @@ from torch import Tensor
 
 from alner_tui.config.settings import TransformerSettings
 from alner_tui.learners.base import Progress, silent
+from alner_tui.learners.chain import Floats
 from alner_tui.learners.predictions import Predictions, count_words
 from alner_tui.learners.transformer.encoder import load_encoder
 from alner_tui.learners.transformer.hardware import Hardware
-from alner_tui.learners.transformer.int8 import quantise
 from alner_tui.learners.transformer.network import Tagger
-from alner_tui.learners.transformer.pieces import Piecer, batches_by_length, count_pieces
+from alner_tui.learners.transformer.pieces import Piecer, Window, batches_by_length, count_pieces
+from alner_tui.learners.transformer.quantising import quantise
+from alner_tui.learners.transformer.threads import torch_threads_apart
 from alner_tui.text import Sentence
 
-_PIECES_A_BATCH = 1_536
+_PIECES_A_BATCH = 1_024
+_FEWEST_FOR_THREADS = 128  # Sentences; fewer make too few batches to share out.
 _SENTENCES_AT_ONCE = 8_192  # Bounds the memory of pieces and of the CRF's tables.
 _EXTRAS = ("fisher", "reaches")  # Saved beside the head's weights, under these prefixes.
+
+_Map = Callable[..., Iterator[tuple[Floats, Floats]]]
 
 
 @dataclass
@@ -39,45 +44,57 @@ class TransformerModel:
     learner: str = "transformer"
 
     @cached_property
-    def _scorer(self) -> Tagger:
-        """With the encoder in the working precision; autocast would convert at each call."""
-        reaches = self.reaches if self.hardware.has_int8 else {}
-        is_ready = self.tagger.encoder.dtype == self.hardware.dtype and not reaches
-        scorer = self.tagger if is_ready else deepcopy(self.tagger)
-        scorer.encoder.to(self.hardware.dtype)
+    def scorer(self) -> Tagger:
+        """With the encoder in the working precision; autocast would convert at each call.
+
+        It shares with the tagger every weight that needs no converting.
+        """
+        tagger, dtype = self.tagger, self.hardware.dtype
+        ready = (weight for weight in tagger.encoder.parameters() if weight.dtype == dtype)
+        shared = (*tagger.head.parameters(), *tagger.crf.parameters(), *ready)
+        scorer = deepcopy(tagger, {id(part): part for part in shared})
+        scorer.encoder.to(dtype)
         scorer.set_encoder_dropout(0.1)
-        quantise(scorer.encoder, reaches)
+        quantise(scorer.encoder, self.reaches if self.hardware.has_int8 else {})
         return scorer
 
     def predict(self, sentences: Sequence[Sentence], progress: Progress = silent) -> Predictions:
-        return self._pass(self._scorer.eval(), sentences, progress)
+        self.scorer.eval()
+        if self.hardware.device.type != "cpu" or len(sentences) < _FEWEST_FOR_THREADS:
+            return self._pass(sentences, progress, map)
+        with torch_threads_apart() as threads:
+            return self._pass(sentences, progress, threads.map)
 
     def sample(self, sentences: Sequence[Sentence], seed: int) -> Predictions:
+        """Batch after batch, as threads would draw from the generator in no fixed order."""
+        self.scorer.train()
         torch.manual_seed(seed)
-        return self._pass(self._scorer.train(), sentences, silent)
+        return self._pass(sentences, silent, map)
 
-    @torch.inference_mode()
-    def _pass(
-        self, tagger: Tagger, sentences: Sequence[Sentence], progress: Progress
-    ) -> Predictions:
-        chain, lengths, done = tagger.crf.chain(), count_words(sentences), 0
-        embeddings = np.empty((len(sentences), tagger.head.in_features), np.float32)
+    def _pass(self, sentences: Sequence[Sentence], progress: Progress, each: _Map) -> Predictions:
+        chain, lengths, done = self.scorer.crf.chain(), count_words(sentences), 0
+        embeddings = np.empty((len(sentences), self.tagger.head.in_features), np.float32)
         inferred, total = [], lengths.sum()
         for base in range(0, max(len(sentences), 1), _SENTENCES_AT_ONCE):
             part = slice(base, base + _SENTENCES_AT_ONCE)
             windows = self.piecer.windows([sentence.words for sentence in sentences[part]])
             sizes, bounds = count_pieces(windows), np.r_[0, np.cumsum(lengths[part])]
-            emissions = np.empty((bounds[-1], len(tagger.tags)), np.float32)
-            for rows in batches_by_length(sizes, sizes, self.hardware.scale(_PIECES_A_BATCH)):
-                batch = self.piecer.batch([windows[row] for row in rows], self.hardware.device)
+            emissions = np.empty((bounds[-1], len(self.tagger.tags)), np.float32)
+            batches = batches_by_length(sizes, sizes, self.hardware.scale(_PIECES_A_BATCH))
+            scored = each(self._score, ([windows[row] for row in rows] for rows in batches))
+            for rows, (scores, vectors) in zip(batches, scored, strict=True):
                 words = np.concatenate([np.arange(bounds[row], bounds[row + 1]) for row in rows])
-                scores, vectors = tagger(batch)
-                emissions[words], embeddings[part][rows] = scores.cpu(), vectors.cpu()
+                emissions[words], embeddings[part][rows] = scores, vectors
                 done += len(words)
                 progress(done / total)
             inferred.append(chain.infer(emissions, lengths[part]))
         tags, marginals, log_probability = map(np.concatenate, zip(*inferred, strict=True))
         return Predictions(sentences, self.types, tags, marginals, log_probability, embeddings)
+
+    @torch.inference_mode()
+    def _score(self, sentences: Sequence[Sequence[Window]]) -> tuple[Floats, Floats]:
+        scores, vectors = self.scorer(self.piecer.batch(sentences, self.hardware.device))
+        return scores.cpu().numpy(), vectors.cpu().numpy()
 
     def save(self, folder: Path) -> None:
         self.tagger.encoder.save_pretrained(folder / "encoder")

@@ -1,0 +1,83 @@
+"""Putting 8-bit parts into an encoder, for scoring."""
+
+from collections.abc import Mapping
+from math import ceil
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import gelu, linear
+from transformers import PreTrainedModel
+
+from alner_tui.learners.transformer.attention import attend
+from alner_tui.learners.transformer.encoder import layers_of
+from alner_tui.learners.transformer.int8 import Grid, Int8Linear, Product
+
+_BUILT_LIKE_BERT = ("bert", "electra", "roberta", "xlm-roberta")
+_GELU_DIP = 0.17  # How far below zero it goes.
+_ONE_SPIKY_IN = 48
+
+
+@torch.no_grad()
+def quantise(encoder: PreTrainedModel, reaches: Mapping[str, Tensor]) -> None:
+    """Linear layers that have no reach stay as they are."""
+    reach_of = {encoder.get_submodule(name): reach for name, reach in reaches.items()}
+    if encoder.config.model_type in _BUILT_LIKE_BERT and encoder.config.hidden_act == "gelu":
+        layer: Any
+        for layer in layers_of(encoder):
+            if layer.output.dense in reach_of:
+                layer.attention.self = _SelfAttention(layer.attention.self, reach_of)
+                layer.intermediate = _FeedForward(
+                    layer.intermediate.dense, layer.output.dense, reach_of
+                )
+                layer.output.dense = nn.Identity()
+    for name, own in list(encoder.named_modules()):
+        # A layer that narrows reads spikes; see `_FeedForward`.
+        if isinstance(own, nn.Linear) and own in reach_of and own.in_features <= own.out_features:
+            encoder.set_submodule(name, Int8Linear(own.weight, own.bias, reach_of[own]))
+
+
+class _SelfAttention(nn.Module):
+    """Queries, keys and values from one product."""
+
+    def __init__(self, old: Any, reach_of: Mapping[nn.Module, Tensor]) -> None:
+        super().__init__()
+        parts = (old.query, old.key, old.value)
+        weight, bias = torch.cat([p.weight for p in parts]), torch.cat([p.bias for p in parts])
+        self.project = Int8Linear(weight, bias, reach_of[old.query])
+        self.heads, self.dropout = old.num_attention_heads, old.dropout
+
+    def forward(
+        self, states: Tensor, attention_mask: Tensor | None = None, **_: object
+    ) -> tuple[Tensor, None]:
+        parts = self.project(states).unflatten(2, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
+        query, key, value = parts
+        mixed = attend(self, query, key, value, attention_mask, dropout=self.dropout.p)[0]
+        return mixed.flatten(2), None
+
+
+class _FeedForward(nn.Module):
+    """Widen, GELU and narrow, with bytes in between.
+
+    A few neurons spike to many times the rest, and on a grid that held them the rest would be
+    noise. The block is a sum over its neurons, so those few go by themselves, in floats.
+    """
+
+    def __init__(
+        self, widen: nn.Linear, narrow: nn.Linear, reach_of: Mapping[nn.Module, Tensor]
+    ) -> None:
+        super().__init__()
+        reach, order = reach_of[narrow].sort(descending=True)
+        spiky, tame = order.tensor_split([len(order) // _ONE_SPIKY_IN])
+        step = (float(reach[len(spiky)]) + _GELU_DIP) / 254
+        self.widen = Int8Linear(widen.weight[tame], widen.bias[tame], reach_of[widen])
+        grid = Grid(step, ceil(_GELU_DIP / step))
+        self.narrow = Product(narrow.weight[:, tame], narrow.bias, grid)
+        self.into_spiky = (widen.weight[spiky], widen.bias[spiky])
+        self.from_spiky = narrow.weight.T[spiky]
+
+    def forward(self, states: Tensor) -> Tensor:
+        rows = states.flatten(0, 1)
+        tame = self.widen.product(self.widen.steps(rows), self.narrow.grid, "gelu")
+        spiky = gelu(linear(rows, *self.into_spiky))
+        return self.narrow(tame, rows.dtype).addmm_(spiky, self.from_spiky).view_as(states)
