@@ -19,11 +19,13 @@ _NOT_ID = re.compile("[\0-\x1f\x7f-\x9f\ud800-\udfff]")
 def checked(document: Document, notes: Notes) -> Document:
     """The document with its spans in order, and none twice."""
     _check_text(document)
-    for span in document.spans:
-        _check_span(span, document)
     for stretch in document.labelled:
         if not 0 <= stretch.start <= stretch.end <= len(document.text):
             raise _outside("labelled stretch", stretch.start, stretch.end, document)
+    if not document.spans:
+        return document
+    for span in document.spans:
+        _check_span(span, document)
     spans = tuple(sorted({_bare(span) for span in document.spans}))
     covered = sum(span.end - span.start for span in spans)
     if len(spans) > MOST_SPANS or covered > MOST_COVER * max(len(document.text), 1_000):

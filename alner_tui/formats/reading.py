@@ -82,7 +82,7 @@ def _named(sources: list[Source], known: KnownFiles, notes: Notes) -> Iterator[D
             name, stem = str(source.options.format), source.stem
             reader = READERS["text" if source.options.text_only and name in ONE_DOCUMENT else name]
             for document in reader(source):
-                if source.options.text_only:
+                if source.options.text_only and (document.spans or document.labelled):
                     document = replace(document, spans=(), labelled=())
                 if name in ONE_DOCUMENT:
                     document = replace(document, id=file_ids.of(source.path, document.text))

@@ -14,6 +14,8 @@ from alner_tui.text import Document
 Record = dict[str, Any]
 Shape = TypeVar("Shape", bound=BaseModel)
 
+_ENCODER = json.JSONEncoder(ensure_ascii=False, check_circular=False)
+
 
 def _as_id(value: object) -> object:
     if isinstance(value, float) and value.is_integer():
@@ -78,7 +80,7 @@ def identity(document: Document) -> Record:
 
 
 def as_line(record: Record) -> str:
-    line = json.dumps(record, ensure_ascii=False)
+    line = _ENCODER.encode(record)
     for separator in "\x85\u2028\u2029":  # Some readers end a line at these.
         line = line.replace(separator, f"\\u{ord(separator):04x}")
     return line + "\n"

@@ -1,10 +1,11 @@
 """Inference in a linear-chain CRF, for many sentences at once and for either learner.
 
-Sentences lie end to end, with no padding: step t handles the t-th word of every sentence that
-has one.
+There is no padding: step t handles the t-th word of every sentence that has one. Tables are tags by
+words, in the order of steps and with longer sentences first, so each step works on one slice.
 """
 
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.floating]
 Ints = NDArray[np.integer]
+Steps = list[tuple[slice, slice]]  # The words before each step's, and its own.
 
 FORBIDDEN = -10_000.0  # Finite, as minus infinity times a zero mask is NaN.
 
@@ -39,37 +41,46 @@ class Chain:
     def infer(self, emissions: Floats, lengths: Ints) -> Inference:
         """`emissions` is words by tags; every length is at least 1."""
         firsts = np.cumsum(lengths) - lengths
-        scores = emissions.astype(np.float64)
-        scores[firsts] += self.start
-        scores[firsts + lengths - 1] += self.end
-        scores -= scores.max(axis=1, keepdims=True)
         order = np.argsort(-lengths, kind="stable")
-        alive = np.searchsorted(-lengths[order], -np.arange(lengths.max(initial=0)))
-        steps = [firsts[order[:count]] + t for t, count in enumerate(alive)]
-        tags, best = self._viterbi(scores.astype(np.float32), steps)
-        marginals, log_scales = self._forward_backward(np.exp(scores), steps)
-        log_probability = best[firsts + lengths - 1] - np.add.reduceat(log_scales, firsts)
-        return Inference(tags, marginals.astype(np.float32), np.minimum(log_probability, 0))
+        alive = np.searchsorted(-lengths[order], -np.arange(lengths.max(initial=1))).tolist()
+        words = np.concatenate([firsts[order[:count]] + t for t, count in enumerate(alive)])
+        places = np.empty_like(words)
+        places[words] = np.arange(len(words))
+        lasts, bases = places[firsts + lengths - 1], list(accumulate(alive, initial=0))
+        steps = [
+            (slice(before, before + count), slice(base, base + count))
+            for before, base, count in zip(bases, bases[1:], alive[1:], strict=False)
+        ]
+        scores = emissions.take(words, axis=0).T.astype(np.float64, order="C")
+        scores[:, : len(lengths)] += self.start[:, None]
+        scores[:, lasts] += self.end[:, None]
+        scores -= scores.max(axis=0)
+        tags, best = self._viterbi(scores.astype(np.float32), steps, lasts)
+        marginals, scales = self._forward_backward(np.exp(scores, out=scores), steps)
+        log_probability = best - np.add.reduceat(np.log(scales)[places], firsts)
+        marginals = marginals.T.astype(np.float32, order="C").take(places, axis=0)
+        return Inference(tags[places], marginals, np.minimum(log_probability, 0))
 
-    def _viterbi(self, best: Floats, steps: list[Ints]) -> tuple[Ints, Floats]:
+    def _viterbi(self, best: Floats, steps: Steps, lasts: Ints) -> tuple[Ints, Floats]:
         transitions = self.transitions.astype(np.float32)
-        for rows in steps[1:]:
-            best[rows] += (best[rows - 1].T[:, :, None] + transitions[:, None, :]).max(axis=0)
-        tags = best.argmax(axis=1)  # Right for last words; the rest are traced back from those.
-        for rows in reversed(steps[1:]):
-            tags[rows - 1] = (best[rows - 1] + transitions.T[tags[rows]]).argmax(axis=1)
-        return tags, best.max(axis=1)
+        for before, now in steps:
+            best[:, now] += (best[:, None, before] + transitions[:, :, None]).max(axis=0)
+        tags = np.zeros(best.shape[1], np.intp)
+        tags[lasts] = best[:, lasts].argmax(axis=0)
+        for before, now in reversed(steps):
+            tags[before] = (best[:, before] + transitions.take(tags[now], axis=1)).argmax(axis=0)
+        return tags, best[tags[lasts], lasts]
 
-    def _forward_backward(self, weights: Floats, steps: list[Ints]) -> tuple[Floats, Floats]:
+    def _forward_backward(self, weights: Floats, steps: Steps) -> tuple[Floats, Floats]:
         """Rescaled at each word, so that a step is one matrix product."""
         transitions = np.exp(self.transitions.astype(np.float64))
-        forward, backward, scales = weights.copy(), np.ones_like(weights), np.ones(len(weights))
-        for t, rows in enumerate(steps):
-            mass = weights[rows] * (forward[rows - 1] @ transitions) if t else weights[rows]
-            scales[rows] = mass.sum(axis=1)
-            forward[rows] = mass / scales[rows, None]
-        for rows in reversed(steps[1:]):
-            backward[rows - 1] = (
-                weights[rows] * backward[rows] / scales[rows, None]
-            ) @ transitions.T
-        return forward * backward, np.log(scales)
+        scales = weights.sum(axis=0)  # Right for first words; the steps replace the rest.
+        forward, backward = weights / scales, np.ones_like(weights)
+        for before, now in steps:
+            mass = weights[:, now] * (transitions.T @ forward[:, before])
+            scales[now] = mass.sum(axis=0)
+            forward[:, now] = mass / scales[now]
+        for before, now in reversed(steps):
+            backward[:, before] = transitions @ (weights[:, now] * backward[:, now] / scales[now])
+        forward *= backward
+        return forward, scales

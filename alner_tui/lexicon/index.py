@@ -75,19 +75,25 @@ class HashSet:
         return cls(hashes[np.r_[True, hashes[1:] != hashes[:-1]][: len(hashes)]])
 
     @cached_property
-    def _sieve(self) -> tuple[NDArray[np.bool_], np.uint64]:
-        """One look-up turns most strangers away before the binary search."""
+    def _directory(self) -> tuple[Positions, np.uint64]:
+        """By leading bits, the place of a hash that has them. It settles most queries."""
         bits = len(self.hashes).bit_length() + 3
-        sieve, shift = np.zeros(1 << bits, bool), np.uint64(64 - bits)
-        sieve[self.hashes >> shift] = True
-        return sieve, shift
+        directory, shift = np.full(1 << bits, -1, np.int32), np.uint64(64 - bits)
+        directory[self.hashes >> shift] = np.arange(len(self.hashes))
+        return directory, shift
+
+    def locate(self, queries: Hashes) -> Positions:
+        """Where each is among the hashes, or -1."""
+        directory, shift = self._directory
+        places: Positions = directory.take((queries >> shift).view(np.int64))
+        listed = np.flatnonzero(places >= 0)
+        unsure = listed[self.hashes[places[listed]] != queries[listed]]
+        at = np.searchsorted(self.hashes, queries[unsure])
+        places[unsure] = np.where(self.hashes.take(at, mode="clip") == queries[unsure], at, -1)
+        return places
 
     def contains(self, queries: Hashes) -> NDArray[np.bool_]:
-        sieve, shift = self._sieve
-        found: NDArray[np.bool_] = sieve[queries >> shift]
-        likely = queries[found]
-        found[found] = self.hashes.take(np.searchsorted(self.hashes, likely), mode="clip") == likely
-        return found
+        return self.locate(queries) >= 0
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,7 @@ from alner_tui.formats.files import suffix_of, unpacked_name
 from alner_tui.formats.jsonl import to_record
 from alner_tui.formats.output import atomic_file, spreadsheet_safe
 from alner_tui.formats.reading import read_documents
-from alner_tui.formats.records import as_line
+from alner_tui.formats.records import Record, as_line
 from alner_tui.formats.tables import TABLES
 from alner_tui.runner.phases import PhaseWatcher, unwatched
 from alner_tui.runner.predictor import Mention, Predictor, chunks, weight
@@ -154,11 +154,10 @@ def _encoded(job: Job, found: Found, is_first: bool) -> bytes:
 
 
 def _rows(found: Found) -> str:
-    fields = ("start", "end", "label", "confidence")
-    return "".join(
-        as_line(to_record(document) | {"spans": [{f: getattr(m, f) for f in fields} for m in own]})
-        for document, own in found
-    )
+    def row(m: Mention) -> Record:
+        return {"start": m.start, "end": m.end, "label": m.label, "confidence": m.confidence}
+
+    return "".join(as_line(to_record(d) | {"spans": list(map(row, own))}) for d, own in found)
 
 
 def _cases(found: Found, is_first: bool) -> str:

@@ -78,6 +78,7 @@ class Text:
         self.spellings = [word[:LONGEST_WORD] for word in numbers]
         self.words = np.fromiter(map(numbers.__getitem__, words), np.intp, len(words))
         self.sentence_of = np.repeat(np.arange(len(sentences)), self.lengths)
+        self._spellings_at = {0: self.words}
         self.word_vectors, self.word_clusters = extractor.vectors.of_words(self.spellings)
 
     @cached_property
@@ -91,66 +92,85 @@ class Text:
             yield from self._surface()
         if "B" in groups:
             tags = np.array([_part_of_speech(word) for word in self.spellings], np.uint64)
-            yield from self._window("tag", tags[self.words], (0, -1, 1))
+            yield from self._shifted(Block.of_values("tag", tags, self.words), (0, -1, 1))
         if "C" in groups:
             yield from self._semantic()
         yield from self._word_clusters()
         yield from self._sequence_clusters()
 
+    @cached_property
+    def _room(self) -> tuple[Ints, Ints]:
+        """How many words of its sentence lie before each word, and after it."""
+        stops = np.cumsum(self.lengths)[self.sentence_of]
+        after = stops - 1 - np.arange(len(stops))
+        return self.lengths[self.sentence_of] - 1 - after, after
+
     def _at(self, values: np.ndarray, offset: int | Ints, edge: int) -> np.ndarray:
         """For each word, the value of the one `offset` further on, or `edge` past the sentence."""
-        at = np.arange(len(values)) + offset
-        inside = (at >= 0) & (at < len(values))
-        inside &= self.sentence_of.take(at, mode="clip") == self.sentence_of
-        return np.where(inside, values.take(at, mode="clip"), edge)
+        before, after = self._room
+        there = values.take(np.arange(len(values)) + offset, mode="clip")
+        return np.where((-offset <= before) & (offset <= after), there, edge)
+
+    def _spelling_at(self, offset: int) -> Ints:
+        """Past the sentence, one more than the last. Blocks that share these are scored as one."""
+        if offset not in self._spellings_at:
+            self._spellings_at[offset] = self._at(self.words, offset, len(self.spellings))
+        return self._spellings_at[offset]
+
+    def _pairs(self, offset: int) -> tuple[Ints, Ints, Ints]:
+        """Both spellings of each distinct pair of a word and that neighbour; each word's pair."""
+        width = len(self.spellings) + 1
+        codes = self.words * width + self._spelling_at(offset)
+        pairs, items = np.unique(codes, return_inverse=True)
+        return pairs // width, pairs % width, items
 
     def _nearest(self, marked: np.ndarray, side: int) -> Ints:
         """The offset of the nearest marked word on that side, which may lie past the sentence."""
-        places = np.arange(len(marked))
-        last = np.maximum.accumulate(np.where(marked[::-side], places, -1))
-        offsets: Ints = side * (places - np.r_[-1, last][:-1])[::-side]
+        marks = np.flatnonzero(marked)
+        gaps = np.diff(marks + (side < 0), prepend=0, append=len(marked))
+        targets = np.r_[-1, marks] if side < 0 else np.r_[marks, len(marked)]
+        offsets: Ints = targets.repeat(gaps) - np.arange(len(marked))
         return offsets
-
-    def _window(self, name: str, values: np.ndarray, offsets: Sequence[int]) -> Iterator[Block]:
-        block = Block.of_values(name, values)
-        yield from self._shifted(block, offsets)
 
     def _shifted(self, block: Block, offsets: Sequence[int]) -> Iterator[Block]:
         """The block as each neighbour has it; past the sentence lies an item with no attributes."""
         for offset in offsets:
             keys = joined(block.keys, keys_of([f"at {offset}"]))
-            yield Block(
-                keys, np.r_[block.sizes, 0], self._at(block.items, offset, len(block.sizes))
-            )
+            if block.items is self.words:
+                items = self._spelling_at(offset)
+            else:
+                items = self._at(block.items, offset, len(block.sizes))
+            yield Block(keys, np.r_[block.sizes, 0], items)
 
     def _surface(self) -> Iterator[Block]:
         found = [_surface(word) for word in self.spellings]
         yield Block.of([own for own, _ in found], self.words)
         shown = Block.of([keys for _, keys in found], self.words)
         yield from self._shifted(shown, _NEIGHBOURS)
-        lower = shown.keys[np.cumsum(shown.sizes) - shown.sizes][self.words]
-        for offset in (-1, 1):
-            yield Block.of_values(f"pair {offset}", joined(lower, self._at(lower, offset, 0)))
-        yield from self._context(lower)
-        positions = np.ones_like(self.words)
-        yield Block.of_values("edge", self._at(positions, -1, 0) + 2 * self._at(positions, 1, 0))
-
-    def _context(self, lower: Keys) -> Iterator[Block]:
-        """What lies beyond the neighbours tells a drug's harm from its reason."""
-        words, is_link = (
-            Block.of_values("bag", lower),
-            [w.lower() in _LINKS for w in self.spellings],
-        )
+        lower = np.pad(shown.keys[np.cumsum(shown.sizes) - shown.sizes], (0, 1))
         for side in (-1, 1):
-            keys = joined(words.keys, keys_of([f"side {side}"]))
-            for offset in range(side, side * (_BAG + 1), side):
-                items = self._at(words.items, offset, len(words.sizes))
-                yield Block(keys, np.r_[words.sizes, 0], items)
-            offsets = self._nearest(np.array(is_link, bool)[self.words], side)
-            yield Block.of_values(f"link {side}", self._at(lower, offsets, 0))
-            if side < 0:
-                phrases = joined(lower, self._at(lower, -1, 0))
-                yield Block.of_values("link phrase", self._at(phrases, offsets, 0))
+            yield from self._context(lower, side)
+        before, after = self._room
+        yield Block.of_values("edge", np.arange(4), (before > 0) + 2 * (after > 0))
+
+    def _context(self, lower: Keys, side: int) -> Iterator[Block]:
+        """What lies beyond the neighbours tells a drug's harm from its reason.
+
+        `lower` has a key for each spelling, and a last one, 0, for what is past the sentence.
+        """
+        own, others, items = self._pairs(side)
+        pairs = joined(lower[own], lower[others])
+        yield Block.of_values(f"pair {side}", pairs, items)
+        bag = Block.of_values("bag", lower[:-1], self.words)
+        keys, sizes = joined(bag.keys, keys_of([f"side {side}"])), np.r_[bag.sizes, 0]
+        for offset in range(side, side * (_BAG + 1), side):
+            yield Block(keys, sizes, self._spelling_at(offset))
+        is_link = np.array([word.lower() in _LINKS for word in self.spellings], bool)
+        offsets = self._nearest(is_link[self.words], side)
+        yield Block.of_values(f"link {side}", lower, self._at(self.words, offsets, len(is_link)))
+        if side < 0:
+            phrases = np.pad(pairs, (0, 1))
+            yield Block.of_values("link phrase", phrases, self._at(items, offsets, len(pairs)))
 
     def _semantic(self) -> Iterator[Block]:
         """For each type: 0 outside its terms, 1 on a term's first word, 2 on a later one."""
@@ -168,26 +188,24 @@ class Text:
                 yield Block.of([keys_of([]), *keys], bands * (self._at(states, offsets, 0) > 0))
 
     def _word_clusters(self) -> Iterator[Block]:
-        coarse, fine = self.word_clusters[self.words].T
+        coarse, fine = self.word_clusters.T
         for letter, clusters, offsets in (
             ("D", coarse, (0, *_NEIGHBOURS)),
             ("G", fine, (0,)),
             ("H", fine, (-1, 1)),
         ):
             if letter in self.extractor.groups:
-                yield from self._window(letter, clusters, offsets)
+                yield from self._shifted(Block.of_values(letter, clusters, self.words), offsets)
 
     def _sequence_clusters(self) -> Iterator[Block]:
         groups, centres = self.extractor.groups, self.extractor.vectors.centres
         if "J" in groups or "K" in groups:
-            width = len(self.spellings) + 1  # The last word pairs with a row of zeros.
-            rows = np.pad(self.word_vectors, ((0, 1), (0, 0)))
-            codes = self.words * width + self._at(self.words, 1, width - 1)
-            pairs, items = np.unique(codes, return_inverse=True)
-            vectors = sequence_vectors(rows[pairs // width] + rows[pairs % width])
+            rows = np.pad(self.word_vectors, ((0, 1), (0, 0)))  # The last word pairs with zeros.
+            own, following, items = self._pairs(1)
+            clusters = nearest(centres["bigrams"], sequence_vectors(rows[own] + rows[following]))
             offsets = [offset for letter, offset in (("J", -1), ("K", 0)) if letter in groups]
-            yield from self._window("bigram", nearest(centres["bigrams"], vectors)[items], offsets)
+            yield from self._shifted(Block.of_values("bigram", clusters, items), offsets)
         for letter, kind in (("L", "sentences"), ("M", "fine_sentences")):
             if letter in groups:
                 clusters = nearest(centres[kind], self.embeddings)
-                yield Block.of_values(letter, clusters[self.sentence_of])
+                yield Block.of_values(letter, clusters, self.sentence_of)

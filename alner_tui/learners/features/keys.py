@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from alner_tui.learners.chain import Ints
+from alner_tui.lexicon.index import HashSet
 
 Keys = NDArray[np.uint64]
 
@@ -29,14 +30,6 @@ def joined(first: Keys, second: Keys | Ints) -> Keys:
     return keys
 
 
-def locate(known: Keys, keys: Keys) -> Ints:
-    """Where each key is in the sorted `known`, or -1."""
-    if not len(known):
-        return np.full(len(keys), -1)
-    at = np.searchsorted(known, keys)
-    return np.where(known.take(at, mode="clip") == keys, at, -1)
-
-
 class Block(NamedTuple):
     """Attributes that many words share, such as those of one spelling, are listed once."""
 
@@ -50,15 +43,14 @@ class Block(NamedTuple):
         return cls(np.concatenate([keys_of([]), *keys_by_item]), sizes, items)
 
     @classmethod
-    def of_values(cls, name: str, values: Keys | Ints) -> "Block":
-        """One attribute a word."""
-        distinct, items = np.unique(values, return_inverse=True)
-        return cls(joined(keys_of([name]), distinct), np.ones(len(distinct), np.intp), items)
+    def of_values(cls, name: str, values: Keys | Ints, items: Ints) -> "Block":
+        """One attribute an item."""
+        return cls(joined(keys_of([name]), values), np.ones(len(values), np.intp), items)
 
-    def matrix(self, attributes: Keys) -> csr_array:
-        """Items by the sorted `attributes`; other keys are dropped."""
-        columns = locate(attributes, self.keys)
+    def matrix(self, attributes: HashSet) -> csr_array:
+        """Items by attributes; other keys are dropped."""
+        columns = attributes.locate(self.keys)
         bounds = np.r_[0, np.cumsum(columns >= 0)][np.r_[0, np.cumsum(self.sizes)]]
         columns = columns[columns >= 0]
-        shape = (len(self.sizes), len(attributes))
+        shape = (len(self.sizes), len(attributes.hashes))
         return csr_array((np.ones(len(columns), np.float32), columns, bounds), shape)

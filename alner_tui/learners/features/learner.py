@@ -18,6 +18,7 @@ from alner_tui.learners.features.attributes import Extractor, Text
 from alner_tui.learners.features.keys import Keys
 from alner_tui.learners.features.model import FeatureModel
 from alner_tui.learners.features.unsupervised import file_fingerprint, project_vectors
+from alner_tui.lexicon.index import HashSet
 from alner_tui.text import Example, bio
 
 _WEIGHT = re.compile(r"\) (\d+) --> (\d+): (\S+)")
@@ -87,7 +88,7 @@ def _offered_together(
 def _design(text: Text) -> tuple[Keys, csr_array]:
     """The attributes that occur, and words by attributes."""
     blocks = list(text.blocks())
-    attributes = np.unique(np.concatenate([block.keys for block in blocks]))
+    attributes = HashSet.of(*(block.keys for block in blocks))
     # Summing the stacked blocks' rows for each word is one sparse product.
     bases = np.cumsum([0, *(len(block.sizes) for block in blocks)])
     items = (np.column_stack([block.items for block in blocks]) + bases[:-1]).ravel()
@@ -95,7 +96,7 @@ def _design(text: Text) -> tuple[Keys, csr_array]:
         (np.ones(len(items), np.float32), items, np.arange(0, len(items) + 1, len(blocks))),
         (len(text.words), bases[-1]),
     )
-    return attributes, chosen @ vstack([block.matrix(attributes) for block in blocks], "csr")
+    return attributes.hashes, chosen @ vstack([block.matrix(attributes) for block in blocks], "csr")
 
 
 class _Trainer(pycrfsuite.Trainer):  # type: ignore[misc]

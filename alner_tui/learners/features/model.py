@@ -13,12 +13,13 @@ import numpy as np
 
 from alner_tui.errors import AlnerError
 from alner_tui.learners.base import Progress, silent
-from alner_tui.learners.chain import Chain, Floats
+from alner_tui.learners.chain import Chain, Floats, Ints
 from alner_tui.learners.features.attributes import Extractor, Text
 from alner_tui.learners.features.keys import Keys
 from alner_tui.learners.features.vectors import Vectors
 from alner_tui.learners.predictions import Predictions
 from alner_tui.lexicon import Lexicon
+from alner_tui.lexicon.index import HashSet
 from alner_tui.text import Sentence
 
 _SENTENCES_AT_ONCE = 4_096  # Bounds the memory of attributes and of the CRF's tables.
@@ -43,9 +44,17 @@ class FeatureModel:
         return Predictions(sentences, self.types, *map(np.concatenate, zip(*parts, strict=True)))
 
     def emissions(self, text: Text) -> Floats:
-        scores = np.zeros((len(text.words), self.weights.shape[1]), np.float32)
+        """Blocks whose words have the same items are summed before they are spread over words."""
+        attributes, tables = HashSet(self.attributes), dict[int, tuple[Ints, Floats]]()
         for block in text.blocks():
-            scores += (block.matrix(self.attributes) @ self.weights).take(block.items, axis=0)
+            table = block.matrix(attributes) @ self.weights
+            if (earlier := tables.get(id(block.items))) is None:
+                tables[id(block.items)] = block.items, table
+            else:
+                earlier[1][: len(table)] += table[: len(earlier[1])]
+        scores = np.zeros((len(text.words), self.weights.shape[1]), np.float32)
+        for items, table in tables.values():
+            scores += table.take(items, axis=0)
         return scores
 
     def save(self, folder: Path) -> None:

@@ -11,7 +11,8 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from alner_tui.learners.chain import Floats, Ints
-from alner_tui.learners.features.keys import Keys, digest, keys_of, locate
+from alner_tui.learners.features.keys import Keys, digest, keys_of
+from alner_tui.lexicon.index import HashSet
 
 LEXICAL_SIZE = 30
 LONGEST_WORD = 40  # Characters that count; a longer word is an identifier or a blob.
@@ -85,7 +86,7 @@ class Vectors:
     def of_words(self, words: Sequence[str]) -> tuple[Floats, Ints]:
         """Each word's skip-gram and lexical vectors side by side, and its clusters."""
         entries = [_entry(word) for word in words]
-        rows = locate(self.vocabulary, np.array([key for key, _ in entries], np.uint64))
+        rows = HashSet(self.vocabulary).locate(np.array([key for key, _ in entries], np.uint64))
         lexical = np.array([total for _, total in entries], np.float32).reshape(-1, LEXICAL_SIZE)
         return np.hstack([self.skip_gram[rows], unit(lexical)]), self.word_clusters[rows]
 
