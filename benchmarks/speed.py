@@ -29,6 +29,8 @@ from alner_tui.text import bio
 
 SIDES = Path(__file__).parent / "sides"
 LABELLED = 400
+# These hold torch to the instructions of a processor that has neither bfloat16 nor VNNI.
+ONLY_AVX2 = ("ONEDNN_MAX_CPU_ISA=AVX2", "ATEN_CPU_CAPABILITY=avx2", "MKL_ENABLE_INSTRUCTIONS=AVX2")
 NEEDS = {
     "seqal": ["seqal==0.3.5", "numpy<2", "scipy<1.11", "spacy<3.8", "transformers<4.31"],
     "spacy": ["spacy~=3.8"],
@@ -59,15 +61,15 @@ def compare_rounds(title, sides, job, labelled, pool, test, scratch):
     types, answers = bio.types_in(labelled), {}
     job |= {"train": [as_row(e, types) for e in labelled], "tags": bio.tag_names(types)}
     job |= {"pool": list(map(as_row, pool)), "test": list(map(as_row, test)), "batch": 60}
-    for name, (python, script, precision) in sides.items():
-        asked, answer = scratch / "job.json", scratch / "answer.json"
-        asked.write_text(json.dumps(job | {"precision": precision}))
-        usage = measured(python, SIDES / script, asked, answer)
+    asked, answer = scratch / "job.json", scratch / "answer.json"
+    asked.write_text(json.dumps(job))
+    for name, (*python, script) in sides.items():
+        usage = measured(*python, SIDES / script, asked, answer)
         answers[name] = json.loads(answer.read_bytes()) | {"megabytes": usage.megabytes}
     rows, plain = [], None
     for name, own in answers.items():
         seconds = own["round"]
-        rates = (len(labelled) * own["epochs"] / own["training"], len(pool) / own["choosing"])
+        rates = (len(labelled) * own["epochs"] / own["training"], len(pool) / own["scoring"])
         plain = plain or (*rates, seconds)
         tags = np.array([tag for tags in own["tags"] for tag in tags], int)
         spans = Predictions([e.sentence for e in test], types, tags, None, None, None).spans
@@ -110,7 +112,7 @@ def print_share(name, labelled, pool, own):
         peak = max(peak, 2 * 2_048**3 / (time.perf_counter() - began))
     passes = 3 - 2 * (len(layers) // 3) / len(layers)  # The lowest third have no backward pass.
     training = 2 * weights * trained * own["epochs"] * passes / own["training"] / peak
-    scoring = 2 * weights * scored / own["choosing"] / peak
+    scoring = 2 * weights * scored / own["scoring"] / peak
     shares = f"training reaches {training:.0%} of it and scoring {scoring:.0%}"
     print(f"\nMatrix products in {dtype} run at {peak / 1e9:.0f} GFLOP/s; {shares}.", flush=True)
 
@@ -159,9 +161,9 @@ def main():
     random.Random(0).shuffle(pool)
     labelled, pool = pool[:LABELLED], pool[LABELLED:]
     sides = {
-        "Plain loop": (sys.executable, "plain_loop.py", None),
-        "alner": (sys.executable, "alner_round.py", "auto"),
-        "alner, float32": (sys.executable, "alner_round.py", "float32"),
+        "Plain loop": (sys.executable, "plain_loop.py"),
+        "alner": (sys.executable, "alner_round.py"),
+        "alner, AVX2": ("env", *ONLY_AVX2, sys.executable, "alner_round.py"),
     }
     for part in options.parts.split(","):
         with TemporaryDirectory() as scratch:
@@ -179,7 +181,7 @@ def main():
                 compare_rounds(name, sides, job | {"epochs": 1}, *data, Path(scratch))
             else:
                 seqal = environment("seqal", options.python39, options.work)
-                peers = sides | {"SeqAL": (seqal, "seqal_round.py", None)}
+                peers = sides | {"SeqAL": (seqal, "seqal_round.py")}
                 compare_rounds(name, peers, job, labelled, pool, test, Path(scratch))
 
 

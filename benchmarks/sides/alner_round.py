@@ -15,12 +15,13 @@ from alner_tui.text import Example, Sentence, Span, bio
 
 
 def watch(number, phase, share):
-    if share < 1:
-        steps.append(time.perf_counter())
+    """Calibration, which follows the last step, reports the whole share as done."""
+    if phase == "training" and share == 1:
+        vars(job).setdefault("trained_at", time.perf_counter())
 
 
-job, steps = read_job(), []
-flags = {f"transformer.{key}": getattr(job, key) for key in ("encoder", "precision", "epochs")}
+job = read_job()
+flags = {f"transformer.{key}": getattr(job, key) for key in ("encoder", "epochs")}
 settings = load_settings(None, flags)
 labelled = [
     Example(Sentence(-1 - n, row["text"]), tuple(Span(**span) for span in row["spans"]))
@@ -35,11 +36,13 @@ loop = Loop(settings, learner, lexicon, types, strategy, find_strategy(strategy)
 
 def train():
     models.append(loop.train(0, labelled))
-    return job.epochs or EPOCHS, steps[-1]
+    return job.epochs or EPOCHS
 
 
 def choose():
     candidates = loop.candidates(0, models[0], pool, labelled)
+    assert len(candidates.predictions.spans) == len(pool)
+    job.scored_at = time.perf_counter()
     return explain(candidates, list(islice(loop.rank(candidates), job.batch)))
 
 

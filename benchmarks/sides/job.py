@@ -13,15 +13,18 @@ def read_job():
 
 
 def play(job, train, choose, tag):
-    """A round: train, then score the pool and choose from it. Tagging the test set is not timed."""
+    """A round: train, then score the pool and choose from it. Tagging the test set is not timed.
+
+    A side that does other work after training or after scoring notes in `job` when each ended.
+    """
     began = time.perf_counter()
-    epochs, stepped = train()  # The time of the last step, if other work followed it.
+    epochs = train()
     trained = time.perf_counter()
     choose()
     ended = time.perf_counter()
-    seconds = {"training": (stepped or trained) - began, "choosing": ended - trained}
     answer = {
-        **seconds,
+        "training": getattr(job, "trained_at", trained) - began,
+        "scoring": getattr(job, "scored_at", ended) - trained,
         "round": ended - began,
         "epochs": epochs,
         "tags": tag() if job.test else [],

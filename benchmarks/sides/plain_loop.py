@@ -46,7 +46,7 @@ def train():
             optimizer.step()
             schedule.step()
             optimizer.zero_grad()
-    return epochs, None
+    return epochs
 
 
 def emitted(sentences):

@@ -37,7 +37,7 @@ def train():
     with TemporaryDirectory() as folder:
         learner.initialize(folder)
     learner.trained_tagger.eval()
-    return trainer["max_epochs"], None
+    return trainer["max_epochs"]
 
 
 def tag():

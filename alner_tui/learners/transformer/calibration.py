@@ -22,6 +22,7 @@ def calibrated(
     model: TransformerModel, training: Training, text: Sequence[Sentence]
 ) -> TransformerModel:
     """The labelled sentences cannot set thresholds: they were chosen, and then learned by heart."""
+    training.progress(1)
     rng, known = np.random.default_rng(training.seed), [e.sentence for e in training.examples]
     if model.hardware.has_int8:
         with measuring_reaches(model.scorer.encoder) as reaches:
