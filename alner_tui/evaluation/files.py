@@ -1,6 +1,7 @@
 """Scoring a file of predictions against a file of gold labels."""
 
 from collections.abc import Iterable, Iterator
+from itertools import zip_longest
 
 from alner_tui.errors import AlnerError
 from alner_tui.evaluation.scores import AVERAGES, Tally, tally
@@ -11,48 +12,57 @@ from alner_tui.text import Document, Span
 
 _REMEDY = "Both sides must hold the same documents, with the same ids and text."
 
+_Pair = tuple[Document, Document]
+
 
 def tally_documents(gold: Iterable[Document], predicted: Iterable[Document], notes: Notes) -> Tally:
     """Join on id, and count only where the gold was read, for the types that it was read for."""
-    return tally(_scored(_joined(_by_id(gold), _by_id(predicted)), notes))
+    return tally(_scored(_joined(_distinct(gold), _distinct(predicted)), notes))
 
 
-def _by_id(documents: Iterable[Document]) -> dict[str, Document]:
-    found: dict[str, Document] = {}
+def _distinct(documents: Iterable[Document]) -> Iterator[Document]:
+    seen: dict[str, tuple[int, str]] = {}
     for document in documents:
-        if (first := found.setdefault(document.id, document)) != document:
-            problem = f"The id '{document.id}' is also that of another record, at {first.source}."
+        if (first := seen.get(document.id)) is None:
+            seen[document.id] = hash(document), document.source
+            yield document
+        elif first[0] != hash(document):
+            problem = f"The id '{document.id}' is also that of another record, at {first[1]}."
             raise AlnerError(problem, "Give each an id of its own.", document.source)
-    return found
 
 
-def _joined(
-    gold: dict[str, Document], predicted: dict[str, Document]
-) -> Iterator[tuple[Document, Document]]:
-    spare: dict[str, list[str]] = {}  # Files without ids, such as gold.conll and found.conll.
+def _joined(gold: Iterable[Document], predicted: Iterable[Document]) -> Iterator[_Pair]:
+    """A document is held only until its partner comes, which is at once in files of one order."""
+    truths, guesses = dict[str, Document](), dict[str, Document]()
+    for pair in zip_longest(gold, predicted):
+        for document, waiting in zip(pair, (truths, guesses), strict=True):
+            if document:
+                waiting[name := document.id] = document
+                if name in truths and name in guesses:
+                    yield truths.pop(name), guesses.pop(name)
+    yield from _joined_on_text(truths, guesses)
+
+
+def _joined_on_text(gold: dict[str, Document], predicted: dict[str, Document]) -> Iterator[_Pair]:
+    """For files without ids, such as gold.conll and found.conll."""
+    spare: dict[str, list[str]] = {}
     for name in reversed(predicted):
-        if name not in gold:
-            spare.setdefault(without_file_name(name), []).append(name)
+        spare.setdefault(without_file_name(name), []).append(name)
     for name, truth in gold.items():
-        others = spare.get(without_file_name(name)) or [name]
-        if (guess := predicted.pop(name, None) or predicted.pop(others.pop(), None)) is None:
-            raise AlnerError(
-                f"The id '{name}' is missing from the predictions.", _REMEDY, truth.source
-            )
-        if guess.text != truth.text:
-            raise AlnerError(
-                f"The id '{name}' has a different text in the gold.", _REMEDY, guess.source
-            )
-        yield truth, guess
+        if not (others := spare.get(without_file_name(name))):
+            problem = f"The id '{name}' is missing from the predictions."
+            raise AlnerError(problem, _REMEDY, truth.source)
+        yield truth, predicted.pop(others.pop())
     for name, guess in predicted.items():
         raise AlnerError(f"The id '{name}' is missing from the gold.", _REMEDY, guess.source)
 
 
-def _scored(
-    pairs: Iterable[tuple[Document, Document]], notes: Notes
-) -> Iterator[tuple[list[Span], list[Span]]]:
+def _scored(pairs: Iterable[_Pair], notes: Notes) -> Iterator[tuple[list[Span], list[Span]]]:
     is_labelled = False
     for truth, guess in pairs:
+        if guess.text != truth.text:
+            problem = f"The id '{truth.id}' has a different text in the gold."
+            raise AlnerError(problem, _REMEDY, guess.source)
         is_labelled |= bool(truth.labelled)
         for span in (*truth.spans, *guess.spans):
             if span.label in AVERAGES:

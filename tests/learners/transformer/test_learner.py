@@ -92,13 +92,31 @@ def test_a_saved_model_predicts_the_same(model, tmp_path):
 
 def test_eight_bits_change_little_and_do_not_depend_on_the_batch(model):
     if not model.hardware.has_int8:
-        pytest.skip("needs a processor with VNNI")
+        pytest.skip("needs a processor with AVX2")
     sentences = [example.sentence for example in examples_of(toy_documents(30, seed=5))]
     quick, exact = model.predict(sentences), replace(model, reaches={}).predict(sentences)
     assert quick.spans == exact.spans
     assert 0 < np.abs(quick.embeddings - exact.embeddings).mean() < 0.05
     alone = model.predict(sentences[:1])
     np.testing.assert_allclose(alone.marginals, quick.marginals[quick.words_of(0)], atol=0.01)
+
+
+def test_threads_change_no_result_and_stop_when_told(model):
+    sentences = [example.sentence for example in examples_of(toy_documents(600, seed=6))]
+    one_by_one = [spans for sentence in sentences for spans in model.predict([sentence]).spans]
+
+    def stop(share):
+        raise InterruptedError
+
+    usual = torch.get_num_threads()
+    torch.set_num_threads(3)
+    try:
+        assert model.predict(sentences).spans == one_by_one
+        with pytest.raises(InterruptedError):
+            model.predict(sentences, stop)
+        assert torch.get_num_threads() == 3
+    finally:
+        torch.set_num_threads(usual)
 
 
 def test_a_type_that_the_model_is_unsure_of_gets_a_lower_threshold():
