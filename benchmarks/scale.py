@@ -28,7 +28,6 @@ from alner_tui.store.runs import RunStore
 from alner_tui.strategies import STRATEGIES
 
 NOTE = 5  # Sentences.
-MOST_FOR_TRANSFORMER = 20_000  # Sentences that it predicts; a million would take twenty minutes.
 
 
 def write_files(examples, size):
@@ -43,9 +42,8 @@ def write_files(examples, size):
             text = f"{example.sentence.text.rstrip('.')} (case {n})."
             yield {"id": f"s{n}", "doc": f"p{n // 20}", "text": text, "spans": spans}
 
-    for name, length in (("records", size), ("some", min(size, MOST_FOR_TRANSFORMER))):
-        with Path(f"{name}.jsonl").open("w", encoding="utf-8") as file:
-            file.writelines(json.dumps(row) + "\n" for row in islice(records(), length))
+    with Path("records.jsonl").open("w", encoding="utf-8") as file:
+        file.writelines(json.dumps(row) + "\n" for row in islice(records(), size))
     with Path("notes.csv").open("w", encoding="utf-8", newline="") as file:
         writer, rows = csv.writer(file), records()
         writer.writerow(["note_id", "patient_id", "text"])
@@ -84,6 +82,8 @@ def time_commands(source, size):
 
     yield "`import`, labelled records", make_trial(source)
     yield "`simulate`, start and rounds 0 and 1", alner("simulate", "-p", "trial", "--rounds", "1")
+    store = RunStore(Project(Path("trial")))
+    yield "Of that, round 0", f"{sum(store.rounds(store.runs()[0].id)[0].timings.values()):.1f} s"
     began, terminal = time.perf_counter(), dashboard.Terminal(Project(Path("trial")), 80, 24)
     terminal.wait_for("micro")
     yield "`tui`, first screen", f"{time.perf_counter() - began:.1f} s"
@@ -103,11 +103,14 @@ def time_commands(source, size):
     yield "`export annotations`", alner("export", "annotations", "-p", "study", "-o", "all.jsonl")
     yield "`train`", alner("train", "-p", "study")
     yield "`export model`", alner("export", "model", "-p", "study", "-o", "model")
-    title = f"`predict`, at most {MOST_FOR_TRANSFORMER:,}"
-    yield title, alner("predict", "model", "some.jsonl", "-o", "some-found.jsonl")
     yield "`train --learner features`", alner("train", "-p", "study", "--learner", "features")
-    yield "`predict` with that", alner("predict", "study", "records.jsonl", "-o", "found.jsonl")
+    yield "`predict`, features", alner("predict", "study", "records.jsonl", "-o", "found.jsonl")
     yield "`evaluate`", alner("evaluate", "records.jsonl", "found.jsonl")
+    yield "`compare-features`, two sets", alner("compare-features", "-p", "study", "ABC,ABCDGH")
+    Path("terms.txt").write_text("aspirin\nheparin\n")
+    yield "`lexicon add`", alner("lexicon", "add", "-p", "study", "terms.txt", "--label", "Drug")
+    yield "`types rename`", alner("types", "rename", "-p", "study", "Drug", "Medicine")
+    yield "`predict`, transformer", alner("predict", "model", "records.jsonl", "-o", "found.jsonl")
 
 
 def time_strategies(source):
