@@ -55,11 +55,17 @@ def transaction(db: sqlite3.Connection) -> Iterator[None]:
 
 
 def paged(
-    db: sqlite3.Connection, query: str, parameters: Sequence[object] = (), page: int = _PAGE
+    db: sqlite3.Connection,
+    query: str,
+    parameters: Sequence[object] = (),
+    page: int = _PAGE,
+    after: int = -1,
 ) -> Iterator[sqlite3.Row]:
-    """The rows of a query in the order of its first column, a unique `id`, a page at a time."""
-    last = -1
+    """The rows of a query in the order of its first column, a unique `id`, a page at a time.
+
+    Give a lowest id as `after`: were it in the query, SQLite would start each page from there.
+    """
     paging = f"SELECT * FROM ({query}) WHERE id > ? ORDER BY id LIMIT {page}"
-    while rows := db.execute(paging, (*parameters, last)).fetchall():
+    while rows := db.execute(paging, (*parameters, after)).fetchall():
         yield from rows
-        last = rows[-1][0]
+        after = rows[-1][0]

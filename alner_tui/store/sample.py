@@ -13,7 +13,7 @@ _MOST_LISTED = 3_000  # Of each import's held-out sentences; far more than anyon
 _LISTED_TO = "sample_listed_to"  # The last sentence that had its chance.
 
 # Each question once, and none that the model could be trained on.
-_UNLISTED = """SELECT id FROM live_sentences AS s WHERE id > ? AND held_out AND NOT EXISTS (
+_UNLISTED = """SELECT id FROM live_sentences AS s WHERE held_out AND NOT EXISTS (
     SELECT 1 FROM live_sentences AS twin WHERE twin.question = s.question
     AND twin.split = 'train' AND (twin.id < s.id OR NOT twin.held_out))"""
 
@@ -25,7 +25,7 @@ def read_sample(db: sqlite3.Connection) -> list[Member]:
 def freeze_sample(project: Project, lexicon: Lexicon) -> None:
     """List the held-out sentences that were imported since it was last called."""
     db, listed_to = project.db, project.fact(_LISTED_TO)
-    ids = [row[0] for row in paged(db, _UNLISTED, (int(listed_to or 0),), page=200)]
+    ids = [row[0] for row in paged(db, _UNLISTED, page=200, after=int(listed_to or 0))]
     if not ids:
         return
     rng, share = random.Random(ids[-1]), min(_MOST_LISTED / len(ids), 1)
