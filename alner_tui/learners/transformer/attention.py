@@ -4,10 +4,11 @@ The fused kernel's backward pass is slow on short sequences, and a bfloat16 soft
 times slower than a float32 one unless the length is a multiple of the vector width.
 """
 
-import torch
 from torch import Tensor, nn
 from transformers import AttentionInterface, AttentionMaskInterface, PreTrainedModel
 from transformers.masking_utils import eager_mask
+
+from alner_tui.learners.transformer.dropout import drop
 
 _NAME = "alner_short"
 
@@ -25,7 +26,7 @@ def attend(
     scores = (query @ key.transpose(2, 3)).float().mul_(scaling or query.size(-1) ** -0.5)
     if attention_mask is not None:
         scores += attention_mask.float()
-    weights = torch.dropout(scores.softmax(dim=-1).to(value.dtype), dropout, module.training)
+    weights = drop(scores.softmax(dim=-1).to(value.dtype), dropout * module.training)
     return (weights @ value).transpose(1, 2).contiguous(), None
 
 

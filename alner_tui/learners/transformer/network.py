@@ -7,6 +7,7 @@ from torch import Tensor, nn
 from transformers import PreTrainedModel
 
 from alner_tui.learners.transformer.crf import BioCrf
+from alner_tui.learners.transformer.dropout import Dropout
 from alner_tui.learners.transformer.pieces import Batch
 from alner_tui.text.bio import tag_names
 
@@ -28,9 +29,9 @@ class Tagger(nn.Module):
 
     def set_encoder_dropout(self, share: float) -> None:
         """By module, as encoders name their dropout settings differently."""
-        for module in self.encoder.modules():
+        for name, module in list(self.encoder.named_modules()):
             if isinstance(module, nn.Dropout):
-                module.p = share
+                self.encoder.set_submodule(name, Dropout(share).train(module.training))
 
     @torch.no_grad()
     def inherit(self, older: "Tagger") -> None:

@@ -12,6 +12,7 @@ from alner_tui.config import load_settings
 from alner_tui.errors import AlnerError
 from alner_tui.learners import Resources, Training, create_learner, load_model, save_model
 from alner_tui.learners.transformer.calibration import leanings
+from alner_tui.learners.transformer.dropout import drop
 from alner_tui.learners.transformer.encoder import load_encoder
 from alner_tui.learners.transformer.paper_recipe import consolidate
 from alner_tui.learners.transformer.pieces import Piecer, batches_by_length
@@ -141,6 +142,13 @@ def test_a_model_with_fewer_layers_and_thresholds_is_saved_whole(tiny_encoder, t
     loaded = load_model(tmp_path / "model")
     assert len(loaded.tagger.encoder.encoder.layer) == 2
     np.testing.assert_array_equal(loaded.predict(text).marginals, leaning.predict(text).marginals)
+
+
+def test_dropout_loses_its_share_at_each_place_and_keeps_the_mean():
+    torch.manual_seed(0)
+    dropped = drop(torch.ones(20_001, 8), 0.1)
+    np.testing.assert_allclose((dropped == 0).float().mean(dim=0), 0.1, atol=0.01)
+    assert dropped.mean() == pytest.approx(1, abs=0.005)
 
 
 def test_dropout_passes_differ_by_seed_alone(model):
