@@ -5,19 +5,19 @@ from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
 
+from alner_tui.active.strategies import Candidates, Pick, Scores, Strategy
+from alner_tui.analysis.results import load_results
 from alner_tui.errors import AlnerError, unknown
-from alner_tui.reports import model_export
-from alner_tui.reports.results import load_results
-from alner_tui.reports.tables import result_rows
-from alner_tui.runner import simulate as simulating
-from alner_tui.runner import train as training
-from alner_tui.runner.own_strategy import strategy_name
-from alner_tui.runner.predictor import Mention, Predictor, chunks
+from alner_tui.export import model as model_export
+from alner_tui.export.tables import result_rows
 from alner_tui.store import Project
 from alner_tui.store.models import Card
-from alner_tui.strategies import Candidates, Pick, Scores, Strategy
 from alner_tui.text import Document
 from alner_tui.text.sentences import SentenceMode
+from alner_tui.workflows import simulate as simulating
+from alner_tui.workflows import train as training
+from alner_tui.workflows.own_strategy import strategy_name
+from alner_tui.workflows.predictor import Mention, Predictor, chunks
 
 __all__ = [
     "AlnerError",

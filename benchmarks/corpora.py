@@ -10,15 +10,15 @@ import sys
 from pathlib import Path
 from typing import NamedTuple
 
+from alner_tui.analysis import phrases
+from alner_tui.analysis.results import load_results
 from alner_tui.formats.reading import read_documents
-from alner_tui.reports import phrases
-from alner_tui.reports.results import load_results
-from alner_tui.runner.provenance import short_hash
-from alner_tui.runner.simulate import simulate
 from alner_tui.store import Project
 from alner_tui.store.importing import import_documents
 from alner_tui.text import Example, Sentence, Span
 from alner_tui.text.sentences import SentenceMode
+from alner_tui.workflows.provenance import short_hash
+from alner_tui.workflows.simulate import simulate
 
 WORK = Path(__file__).parent / "work"
 CORPORA = Path(__file__).parent.parent.parent / "shared" / "corpora"

@@ -20,12 +20,12 @@ from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
-from alner_tui.runner.demo import prepare_demo
-from alner_tui.runner.simulate import simulate
+from alner_tui.active.strategies import STRATEGIES
 from alner_tui.store import Project
 from alner_tui.store.database import transaction
 from alner_tui.store.runs import RunStore
-from alner_tui.strategies import STRATEGIES
+from alner_tui.workflows.demo import prepare_demo
+from alner_tui.workflows.simulate import simulate
 
 IDLE_SECONDS = 20
 

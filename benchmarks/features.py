@@ -7,13 +7,13 @@ import time
 
 from corpora import corpus, open_project, parser
 
-from alner_tui.engine.gold import Evaluator
+from alner_tui.active.gold import Evaluator
 from alner_tui.evaluation.scores import score_table
 from alner_tui.learners import Resources, Training, create_learner
-from alner_tui.runner.simulate import simulate
 from alner_tui.store.lexicons import project_lexicon
 from alner_tui.store.runs import RunStore
 from alner_tui.store.sentences import read_examples
+from alner_tui.workflows.simulate import simulate
 
 
 def main():

@@ -54,14 +54,14 @@ async def type_gold(app, gold, sentences):
         while len(typed) < sentences and (visit := session.visit):
             sentence, keys = visit.task.sentence, []
             spans = {span.shifted(-sentence.start) for span in gold[sentence.document]}
-            types, helped = session.desk.ledger.types.names, visit.task.are_suggestions
+            types, helped = session.tasks.ledger.types.names, visit.task.are_suggestions
             for key in keys_for(visit.editor, spans, types):
                 keys.append(key)
                 await pilot.press(key)
             unaided = count_keys(sentence, (), spans, types)
             typed.append(Typed(sentence.document, keys, unaided, len(spans), helped))
             if len(typed) % 10 == 0:
-                await let_the_model_catch_up(session.desk.engine)
+                await let_the_model_catch_up(session.tasks.engine)
     return typed
 
 
@@ -93,7 +93,7 @@ def main():
         alner("export", "annotations", "-p", folder, "--format", "jsonl", "-o", export)
         is_gold = read_gold(export) == {one.document: gold[one.document] for one in typed}
     print(f"Export equal to the gold: {is_gold}")
-    print(f"Models trained: {app.session.desk.engine.latest.rounds}")
+    print(f"Models trained: {app.session.tasks.engine.latest.rounds}")
     helped = [one for one in typed if one.had_suggestions]
     report("Without suggestions (held out)", [one for one in typed if not one.had_suggestions])
     for part in range(4):

@@ -16,10 +16,10 @@ from statistics import fmean
 
 import numpy as np
 
+from alner_tui.active.sampling import SampleMember, asking_order, stratify, stratum_sizes
+from alner_tui.active.stopping import LEVEL, PROBE, as_one_text, stopping_hints
 from alner_tui.config import Settings
-from alner_tui.engine.sampling import Member, asking_order, stratify, stratum_sizes
-from alner_tui.engine.stopping import LEVEL, PROBE, as_one_text, stopping_hints
-from alner_tui.evaluation.estimates import Observation, Sample
+from alner_tui.evaluation.estimates import Observation, StratifiedSample
 from alner_tui.evaluation.scores import count_types, score_table, tally_examples
 from alner_tui.learners import Resources, Training, create_learner
 from alner_tui.lexicon import starter_lexicon
@@ -69,11 +69,13 @@ def intervals(corpus):
     for size in (100, 300):
         given, spans = defaultdict(list), Counter()
         for _ in range(REPEATS):
-            members = [Member(row, stratum, rng.random()) for row, stratum in enumerate(strata)]
+            members = [
+                SampleMember(row, stratum, rng.random()) for row, stratum in enumerate(strata)
+            ]
             rows = list(islice(asking_order(members), size))
             seen = [Observation(strata[row], test[row], predicted[row]) for row in rows]
             spans += count_types(test[row] for row in rows)
-            sample = Sample(seen, stratum_sizes(members), corpus.types)
+            sample = StratifiedSample(seen, stratum_sizes(members), corpus.types)
             for label, estimate in sample.estimates(rng).items():
                 given[label] += [estimate] if estimate else []
         print(f"{corpus.name}, {size} checks")

@@ -13,12 +13,12 @@ from statistics import fmean
 
 from corpora import Study, corpus, numbers, parser, print_table, spread
 
+from alner_tui.active.strategies import STRATEGIES
+from alner_tui.analysis import phrases
+from alner_tui.analysis.batches import batches, mean_batches
+from alner_tui.analysis.comparison import compare
+from alner_tui.analysis.results import BASELINE, by_strategy
 from alner_tui.evaluation.statistics import estimate, paired
-from alner_tui.reports import phrases
-from alner_tui.reports.batches import batches, mean_batches
-from alner_tui.reports.comparison import compare
-from alner_tui.reports.results import BASELINE, by_strategy
-from alner_tui.strategies import STRATEGIES
 
 PARTS = ("features", "transformer", "ablation")
 WITHOUT_DROPOUT = [name for name in STRATEGIES if name not in ("u-mcd", "rare-first")]

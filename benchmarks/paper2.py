@@ -11,10 +11,10 @@ from statistics import fmean
 
 from corpora import Study, corpus, numbers, parser, print_table, spread
 
+from alner_tui.analysis import phrases
+from alner_tui.analysis.comparison import rates
 from alner_tui.evaluation.cross_validation import five_by_two
-from alner_tui.reports import phrases
-from alner_tui.reports.comparison import rates
-from alner_tui.runner.feature_sets import score_feature_set
+from alner_tui.workflows.feature_sets import score_feature_set
 
 STRATEGIES = ("random", "lc", "idiv", "idd", "dki")
 

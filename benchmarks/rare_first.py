@@ -18,12 +18,12 @@ from statistics import fmean
 
 from corpora import Study, corpus, numbers, parser, print_table, read_examples, spread
 
+from alner_tui.active.strategies.rare_first import Tuning, rare_first
+from alner_tui.analysis import phrases
+from alner_tui.analysis.comparison import compare
+from alner_tui.analysis.curves import curves
+from alner_tui.analysis.results import Result, by_strategy
 from alner_tui.evaluation.statistics import estimate, paired
-from alner_tui.reports import phrases
-from alner_tui.reports.comparison import compare
-from alner_tui.reports.curves import curves
-from alner_tui.reports.results import Result, by_strategy
-from alner_tui.strategies.rare_first import Tuning, rare_first
 
 OURS = "rare-first"
 RIVAL = "density"  # Chosen once, on a document split of the pools.

@@ -22,10 +22,10 @@ import numpy as np
 from commands import ALNER, measured
 from corpora import corpus, numbers, parser, print_table, read_examples
 
+from alner_tui.active.strategies import STRATEGIES
 from alner_tui.learners.swapping import swap_mentions
 from alner_tui.store import Project
 from alner_tui.store.runs import RunStore
-from alner_tui.strategies import STRATEGIES
 
 NOTE = 5  # Sentences.
 

@@ -15,13 +15,13 @@ from tempfile import TemporaryDirectory
 
 from alner_tui.config.loading import load_preset
 from alner_tui.formats.reading import read_documents
-from alner_tui.runner.demo import prepare_demo
-from alner_tui.runner.simulate import simulate
 from alner_tui.store import Project
 from alner_tui.store.importing import import_documents
 from alner_tui.text import Document
 from alner_tui.tui.dashboard import Dashboard
 from alner_tui.tui.labeller import open_labeller
+from alner_tui.workflows.demo import prepare_demo
+from alner_tui.workflows.simulate import simulate
 from benchmarks.labelling_keys import let_the_model_catch_up
 
 IMAGES = Path(__file__).parent / "images"
@@ -76,7 +76,7 @@ async def labeller(folder: Path, learner: str) -> None:
                 visit.editor.replace_all([s.shifted(-sentence.start) for s in inside if s])
                 await pilot.press("enter")
                 if session.saves % 20 == 0:
-                    await let_the_model_catch_up(session.desk.engine)
+                    await let_the_model_catch_up(session.tasks.engine)
             await save(pilot, "labeller", "alner label")
 
 

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from alner_tui.active.strategies import Candidates
 from alner_tui.config import Settings
 from alner_tui.learners import Predictions, silent
 from alner_tui.lexicon import Lexicon
-from alner_tui.strategies import Candidates
 from alner_tui.text import Example, Sentence
 from tests.helpers import toy_documents
 

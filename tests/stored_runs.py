@@ -4,8 +4,8 @@ import random
 from dataclasses import replace
 from datetime import datetime
 
+from alner_tui.active.stopping import IMPROVING, NOT_LEARNED
 from alner_tui.config import Settings
-from alner_tui.engine.stopping import IMPROVING, NOT_LEARNED
 from alner_tui.evaluation.cost import Cost, cost_of
 from alner_tui.evaluation.records import Round, Selection
 from alner_tui.evaluation.scores import Counts, tally_examples

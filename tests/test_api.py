@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from alner_tui import api
-from alner_tui.runner.own_strategy import strategy_name
+from alner_tui.workflows.own_strategy import strategy_name
 from tests.helpers import toy_project
 
 SMALL = {"learner": "features", "initial": 30, "batch": 10, "rounds": 1}

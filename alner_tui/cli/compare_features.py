@@ -16,10 +16,10 @@ def compare_features(
     """Compare the features learner's groups on every label, with the 5x2 cross-validated t-test."""
     from statistics import fmean
 
+    from alner_tui.analysis.phrases import NOTHING, p_value
     from alner_tui.evaluation.cross_validation import five_by_two
-    from alner_tui.reports.phrases import NOTHING, p_value
-    from alner_tui.runner.feature_sets import score_feature_set
     from alner_tui.store import Project
+    from alner_tui.workflows.feature_sets import score_feature_set
 
     opened, baseline = Project(project), None
     for settings in [opened.settings({"features.groups": text}) for text in sets.split(",")]:

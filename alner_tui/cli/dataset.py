@@ -20,7 +20,7 @@ def dataset(
     ] = None,
 ) -> None:
     """Download a public corpus, check its hashes, and make a project of it."""
-    from alner_tui.runner.dataset import dataset_named, set_up
+    from alner_tui.workflows.dataset import dataset_named, set_up
 
     corpus, folder = dataset_named(name), folder or project or Path(name.lower())
     print(f"Fetching {corpus.credit}.", file=sys.stderr)

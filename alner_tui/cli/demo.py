@@ -21,7 +21,7 @@ def demo(
     encoder: EncoderName = None,
 ) -> None:
     """Watch active learning against random on synthetic notes. Run it again to resume."""
-    from alner_tui.runner.demo import NOTICE, prepare_demo
+    from alner_tui.workflows.demo import NOTICE, prepare_demo
 
     print(NOTICE, file=sys.stderr)
     project, flags = prepare_demo(folder), {"learner": learner, "transformer.encoder": encoder}

@@ -21,14 +21,14 @@ def evaluate(
     """Score predictions against gold labels, as the n2c2 2018 scorer does."""
     from alner_tui.evaluation.files import tally_documents
     from alner_tui.evaluation.scores import Counts
-    from alner_tui.formats.base import ReadOptions
+    from alner_tui.formats.plumbing.base import ReadOptions
     from alner_tui.formats.reading import read_documents
 
-    notes: Counter[str] = Counter()
+    notices: Counter[str] = Counter()
     options = ReadOptions(encoding=encoding)
-    truth, found = (read_documents([path], options, notes) for path in (gold, predicted))
+    truth, found = (read_documents([path], options, notices) for path in (gold, predicted))
     report: dict[str, dict[str, dict[str, Any]]] = {}
-    for match, by_type in tally_documents(truth, found, notes).items():
+    for match, by_type in tally_documents(truth, found, notices).items():
         report[match] = {}
         for label, counts in {**by_type, "micro": sum(by_type.values(), Counts())}.items():
             precision, recall, f1, _ = counts.score
@@ -37,7 +37,7 @@ def evaluate(
                 "recall": recall,
                 "f1": f1,
             }
-    reading.print_notes(notes)
+    reading.print_notices(notices)
     print(json.dumps(report, indent=2) if as_json else "\n\n".join(map(_table, report.items())))
 
 

@@ -29,13 +29,15 @@ def annotations(
     source, name = Project(project), format_named(format_, WRITERS)
     if output.resolve().name.lower() in ("project.db", "runs.db", "alner.yaml"):
         raise AlnerError("This is the name of a project's own file.", "Choose another.", output)
-    notes: Counter[str] = Counter()
+    notices: Counter[str] = Counter()
     assemble = whole_documents if name == NATIVE else labelled_records
-    documents = assemble(source, notes, split and reading.split_named(split), reading.listed(types))
+    documents = assemble(
+        source, notices, split and reading.split_named(split), reading.listed(types)
+    )
     if (first := next(documents, None)) is None:
-        reading.print_notes(notes)
+        reading.print_notices(notices)
         what = "documents" if name == NATIVE else "labelled sentences"
         raise AlnerError(f"There are no {what} to export.", "See `alner status`.", project)
-    count = write_documents(chain([first], documents), name, output, notes)
-    reading.print_notes(notes)
+    count = write_documents(chain([first], documents), name, output, notices)
+    reading.print_notices(notices)
     print(f"Wrote {count:,} records to {output}.")

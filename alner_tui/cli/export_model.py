@@ -21,10 +21,10 @@ def model(
 ) -> None:
     """Write the model, with its card, to a folder. It is trained first if it is out of date."""
     from alner_tui.cli.phase_bar import PhaseBar
-    from alner_tui.reports.model_export import README, export_model
-    from alner_tui.runner.train import is_stale
+    from alner_tui.export.model import README, export_model
     from alner_tui.store import Project
     from alner_tui.store.models import Card, current_model
+    from alner_tui.workflows.train import is_stale
 
     source = Project(project)
     if (current := current_model(source)) is None:

@@ -22,7 +22,7 @@ def results(
     project: ProjectFolder = HERE, output: OutputFolder = None, with_text: WithText = False
 ) -> None:
     """Write results.csv, selections.csv, summary.json and report.html."""
-    from alner_tui.reports.export import export_results
+    from alner_tui.export.results import export_results
     from alner_tui.store import Project
 
     print(*export_results(Project(project), output, with_text), sep="\n")

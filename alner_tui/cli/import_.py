@@ -39,7 +39,7 @@ def import_(
     from rich.console import Console
     from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 
-    from alner_tui.formats.base import ReadOptions
+    from alner_tui.formats.plumbing.base import ReadOptions
     from alner_tui.formats.reading import read_documents
     from alner_tui.store import Project
     from alner_tui.store.imported_files import ImportedFiles
@@ -61,9 +61,9 @@ def import_(
         seed=seed,
     )
     target, split = Project(project), reading.split_named(split)
-    notes: Counter[str] = Counter()
+    notices: Counter[str] = Counter()
     files = ImportedFiles(target)
-    documents = read_documents(paths, options, notes, files)
+    documents = read_documents(paths, options, notices, files)
     columns = SpinnerColumn(), TextColumn("{task.completed:,.0f} documents"), TimeElapsedColumn()
     console = Console(stderr=True)
     with Progress(
@@ -71,9 +71,9 @@ def import_(
     ) as bar:
         added = import_documents(target, bar.track(documents), split, sentences)
     files.save()
-    reading.print_notes(notes + added.notes)
+    reading.print_notices(notices + added.notices)
     for name in sorted({*options.mapping, *options.drop} - {"*"}):
-        if not any(note.startswith(f"{name} spans ") for note in notes):
+        if not any(note.startswith(f"{name} spans ") for note in notices):
             print(f"Note: no span has the type '{name}'.", file=sys.stderr)
     known = f"; {added.already_there:,} were there already" if added.already_there else ""
     print(

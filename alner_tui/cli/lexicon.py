@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from alner_tui.cli.options import HERE, ProjectFolder
-from alner_tui.cli.reading import Encoding, flag, listed, print_notes
+from alner_tui.cli.reading import Encoding, flag, listed, print_notices
 from alner_tui.cli.tables import print_table, printable
 
 app = typer.Typer(no_args_is_help=True, help="Add, list and remove vocabularies of terms.")
@@ -38,7 +38,7 @@ def add(
     encoding: Encoding = None,
 ) -> None:
     """Add the terms of a list, a table, an OBO ontology, UMLS, SNOMED CT or MedDRA."""
-    from alner_tui.formats.files import unpacked_name
+    from alner_tui.formats.plumbing.files import unpacked_name
     from alner_tui.lexicon.sources import read_terms
     from alner_tui.lexicon.vocabularies import TermSource
     from alner_tui.store import Project
@@ -54,7 +54,7 @@ def add(
     chosen = [*sorted(labels), *(item for items in choices for item in items)]
     origin = " ".join([str(file.resolve()), *chosen, language * (language != "ENG")]).strip()
     stored, replaced = add_lexicon(target, unpacked_name(file).stem, origin, terms)
-    print_notes(source.notes)
+    print_notices(source.notices)
     counts = ", ".join(f"{len(own):,} terms for {name}" for name, own in terms.items())
     print(f"{'Replaced' if replaced else 'Added'} the lexicon {stored.name}: {counts}.")
 

@@ -38,11 +38,11 @@ def predict(
 ) -> None:
     """Find spans in notes, offline. If it is interrupted, the same command goes on from there."""
     from alner_tui.cli.phase_bar import PhaseBar
-    from alner_tui.formats.base import ReadOptions
-    from alner_tui.runner.predict import Job, predict
-    from alner_tui.runner.predictor import Predictor, model_folder
-    from alner_tui.runner.train import is_stale
+    from alner_tui.formats.plumbing.base import ReadOptions
     from alner_tui.store import Project
+    from alner_tui.workflows.predict import Job, predict
+    from alner_tui.workflows.predictor import Predictor, model_folder
+    from alner_tui.workflows.train import is_stale
 
     options = ReadOptions(
         format=format_,
@@ -53,11 +53,11 @@ def predict(
         line_column=line_column,
         join=join,
     )
-    job, notes = Job(paths, output, options, tuple(listed(types)), min_confidence), Counter[str]()
+    job, notices = Job(paths, output, options, tuple(listed(types)), min_confidence), Counter[str]()
     with PhaseBar() as bar:
         predictor = Predictor(model, sentences)
         if model_folder(model) != model and is_stale(Project(model), predictor.card):
             print("Note: the labels changed after this model was trained.", file=sys.stderr)
-        done = predict(predictor, job, notes, bar.show)
-    reading.print_notes(notes)
+        done = predict(predictor, job, notices, bar.show)
+    reading.print_notices(notices)
     print(f"Found {done.spans:,} spans in {done.documents:,} documents, and wrote {output}.")

@@ -71,7 +71,7 @@ def split_named(name: str) -> str:
     return name.lower()
 
 
-def print_notes(notes: Mapping[str, int]) -> None:
-    for note, count in notes.items():
+def print_notices(notices: Mapping[str, int]) -> None:
+    for note, count in notices.items():
         if count:
             print(f"Note: {count:,} {note}.", file=sys.stderr)

@@ -64,7 +64,7 @@ def simulate(
 
 def run_and_print(project: "Project", flags: Mapping[str, Any]) -> None:
     from alner_tui.cli.run_output import RunProgress, print_runs
-    from alner_tui.runner.simulate import simulate
+    from alner_tui.workflows.simulate import simulate
 
     settings = project.settings(flags)
     if len(settings.batch) > 1 and flags.get("rounds") is not None and not flags.get("batch"):

@@ -17,8 +17,8 @@ def train(
 ) -> None:
     """Train the project's model on all of its training labels, and score it."""
     from alner_tui.cli.phase_bar import PhaseBar
-    from alner_tui.runner.train import train
     from alner_tui.store import Project
+    from alner_tui.workflows.train import train
 
     flags = {"learner": learner, "transformer.encoder": encoder, "transformer.recipe": recipe}
     with PhaseBar() as bar:
@@ -28,7 +28,7 @@ def train(
 
 
 def print_card(card: "Card") -> None:
-    from alner_tui.reports.model_card import SCORE_COLUMNS, describe_scores, score_rows
+    from alner_tui.export.model_card import SCORE_COLUMNS, describe_scores, score_rows
 
     spans = sum(card.spans.values())
     print(f"A {card.learner} model, trained on {card.sentences:,} sentences with {spans:,} spans.")

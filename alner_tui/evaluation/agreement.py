@@ -7,10 +7,12 @@ from itertools import combinations
 from alner_tui.evaluation.scores import MATCHES, Counts, Tally, count_spans
 from alner_tui.text import Span
 
-Answer = tuple[Sequence[Span], frozenset[str] | None]  # Spans, and the types on offer (None: all).
+Annotation = tuple[
+    Sequence[Span], frozenset[str] | None
+]  # Spans, and the types on offer (None: all).
 
 
-def agreement(sentences: Iterable[Sequence[Answer]]) -> Tally:
+def agreement(sentences: Iterable[Sequence[Annotation]]) -> Tally:
     """Counts over each pair of answers to a sentence, for the types that both were offered."""
     totals: Tally = {match: defaultdict(Counts) for match in MATCHES}
     for answers in sentences:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from alner_tui.evaluation.scores import Match, matches
 from alner_tui.text import Example, Span
 
-Cell = tuple[str | None, str | None]  # The gold type and the predicted one; None is no span.
+TypePair = tuple[str | None, str | None]  # The gold type and the predicted one; None is no span.
 Reading = tuple[Example, Sequence[Span]]  # A sentence with its gold, and the spans predicted in it.
 
 
@@ -19,13 +19,13 @@ class Outcome(NamedTuple):
     predicted: Span | None
 
 
-def confusion(readings: Iterable[Reading], match: Match) -> dict[Cell, list[Outcome]]:
+def confusion(readings: Iterable[Reading], match: Match) -> dict[TypePair, list[Outcome]]:
     """Each gold span is in one cell, as is each prediction that the scorer does not drop."""
     documents: dict[object, list[Reading]] = defaultdict(list)
     for example, spans in readings:
         offered = sorted(span for span in spans if example.offers(span.label))
         documents[example.sentence.document or example.sentence.id].append((example, offered))
-    cells: dict[Cell, list[Outcome]] = defaultdict(list)
+    cells: dict[TypePair, list[Outcome]] = defaultdict(list)
     for document in documents.values():
         for outcome in _outcomes(sorted(document, key=lambda r: r[0].sentence.start), match):
             gold, predicted = outcome.gold, outcome.predicted

@@ -14,7 +14,7 @@ from alner_tui.text import Example
 REPEATS = 5
 
 
-class Test(NamedTuple):
+class TTest(NamedTuple):
     t: float
     p_value: float
 
@@ -38,9 +38,9 @@ def folds(
         yield second, first
 
 
-def five_by_two(first: Sequence[float], second: Sequence[float]) -> Test:
+def five_by_two(first: Sequence[float], second: Sequence[float]) -> TTest:
     """From two methods' scores on the ten `folds`. A positive t favours the first."""
     differences = np.subtract(first, second).reshape(REPEATS, 2)
     spread, lead = sqrt(differences.var(axis=1, ddof=1).mean()), float(differences[0, 0])
     t = lead / spread if spread else copysign(inf, lead) if lead else 0.0
-    return Test(t, t_p_value(t, REPEATS))
+    return TTest(t, t_p_value(t, REPEATS))

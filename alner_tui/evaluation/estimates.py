@@ -24,14 +24,14 @@ class Observation(NamedTuple):
     predicted: Sequence[Span]
 
 
-class Estimate(NamedTuple):
+class F1Estimate(NamedTuple):
     f1: float
     low: float
     high: float
 
 
 @dataclass(frozen=True)
-class Sample:
+class StratifiedSample:
     observations: Sequence[Observation]
     sizes: Mapping[str, float]  # The sentences in each stratum of the population.
     types: Sequence[str]
@@ -47,7 +47,7 @@ class Sample:
             for match in MATCHES
         }
 
-    def estimates(self, rng: np.random.Generator) -> dict[str, Estimate | None]:
+    def estimates(self, rng: np.random.Generator) -> dict[str, F1Estimate | None]:
         """Lenient F1 and its 95% interval for each type and `micro`; None: too few to say."""
         strata = np.array([seen.stratum for seen in self.observations])
         shares = rng.exponential(size=(_DRAWS, len(strata)))  # The Bayesian bootstrap.
@@ -57,7 +57,7 @@ class Sample:
         weights = {label: self._weights(label) for label in self.types}
         outcomes = {label: self._outcomes(label, "lenient") for label in self.types}
 
-        def estimate(labels: Sequence[str]) -> Estimate | None:
+        def estimate(labels: Sequence[str]) -> F1Estimate | None:
             labels = [label for label in labels if self._is_covered(label)]
             gold = np.sum([outcomes[label][:, ::2].sum(axis=1) for label in labels], axis=0)
             if gold.sum() < FEWEST_SPANS:
@@ -102,7 +102,7 @@ def _f1(counts: Array) -> Array:
 
 def _interval(
     weighted: Array, shares: Array, heaviest: float, rng: np.random.Generator
-) -> Estimate:
+) -> F1Estimate:
     """A bootstrap knows nothing of what the sample missed, which matters most where a sentence
     weighs most. So the lower bound allows for one more sentence of misses there, and the upper
     for one of hits.
@@ -111,4 +111,4 @@ def _interval(
     unseen = heaviest * rng.exponential(size=(len(draws), 1))
     low = np.quantile(_f1(draws + unseen * (0, 0, 1)), 0.025)
     high = np.quantile(_f1(draws + unseen * (1, 0, 0)), 0.975)
-    return Estimate(*(round(float(value), 4) for value in (_f1(weighted.sum(axis=0)), low, high)))
+    return F1Estimate(*(round(float(value), 4) for value in (_f1(weighted.sum(axis=0)), low, high)))

@@ -5,9 +5,9 @@ from itertools import zip_longest
 
 from alner_tui.errors import AlnerError
 from alner_tui.evaluation.scores import AVERAGES, Tally, tally
-from alner_tui.formats.base import Notes
-from alner_tui.formats.naming import without_file_name
-from alner_tui.formats.stretches import where_read
+from alner_tui.formats.plumbing.base import Notices
+from alner_tui.formats.plumbing.naming import without_file_name
+from alner_tui.formats.plumbing.stretches import where_read
 from alner_tui.text import Document, Span
 
 _REMEDY = "Both sides must hold the same documents, with the same ids and text."
@@ -15,9 +15,11 @@ _REMEDY = "Both sides must hold the same documents, with the same ids and text."
 _Pair = tuple[Document, Document]
 
 
-def tally_documents(gold: Iterable[Document], predicted: Iterable[Document], notes: Notes) -> Tally:
+def tally_documents(
+    gold: Iterable[Document], predicted: Iterable[Document], notices: Notices
+) -> Tally:
     """Join on id, and count only where the gold was read, for the types that it was read for."""
-    return tally(_scored(_joined(_distinct(gold), _distinct(predicted)), notes))
+    return tally(_scored(_joined(_distinct(gold), _distinct(predicted)), notices))
 
 
 def _distinct(documents: Iterable[Document]) -> Iterator[Document]:
@@ -57,7 +59,7 @@ def _joined_on_text(gold: dict[str, Document], predicted: dict[str, Document]) -
         raise AlnerError(f"The id '{name}' is missing from the gold.", _REMEDY, guess.source)
 
 
-def _scored(pairs: Iterable[_Pair], notes: Notes) -> Iterator[tuple[list[Span], list[Span]]]:
+def _scored(pairs: Iterable[_Pair], notices: Notices) -> Iterator[tuple[list[Span], list[Span]]]:
     is_labelled = False
     for truth, guess in pairs:
         if guess.text != truth.text:
@@ -69,11 +71,11 @@ def _scored(pairs: Iterable[_Pair], notes: Notes) -> Iterator[tuple[list[Span], 
                 problem = f"'{span.label}' names an average in the results."
                 raise AlnerError(problem, "Rename the type.", truth.source)
         found = where_read(guess.spans, truth)
-        notes["predicted spans not scored, as the gold is unlabelled there"] += len(
+        notices["predicted spans not scored, as the gold is unlabelled there"] += len(
             guess.spans
         ) - len(found)
         if truth.labelled and not (guess.labelled or guess.spans):
-            notes["unlabelled records among the predictions, scored as finding nothing"] += 1
+            notices["unlabelled records among the predictions, scored as finding nothing"] += 1
         yield where_read(truth.spans, truth), found
     if not is_labelled:
         raise AlnerError("The gold holds no labels.", "Give the gold first, then the predictions.")

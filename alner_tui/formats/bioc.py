@@ -9,9 +9,9 @@ from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import iterparse
 
 from alner_tui.errors import AlnerError, at_line
-from alner_tui.formats.base import LONGEST_DOCUMENT, Notes, Source, labelled_document
-from alner_tui.formats.files import open_text
-from alner_tui.formats.offsets import Mention, locate, mended
+from alner_tui.formats.plumbing.base import LONGEST_DOCUMENT, Notices, Source, labelled_document
+from alner_tui.formats.plumbing.files import open_text
+from alner_tui.formats.plumbing.offsets import QuotedSpan, locate, mended
 from alner_tui.text import Document, Span
 
 _DEEPEST = 50
@@ -30,14 +30,14 @@ def read(source: Source) -> Iterator[Document]:
             if (text := node.findtext("text"))
         ]
         text, starts = _laid_out(parts, where)
-        mentions = list(_mentions(element, text, source.notes, where))
+        mentions = list(_mentions(element, text, source.notices, where))
         if is_labelled:
             try:
-                spans = locate(text, mentions, source.notes)
+                spans = locate(text, mentions, source.notices)
             except AlnerError:
                 if not parts:
                     raise
-                spans = _located_by_part(parts, starts, mentions, source.notes)
+                spans = _located_by_part(parts, starts, mentions, source.notices)
             yield labelled_document(name, text, spans, where)
         else:
             yield Document(name, text, source=where)
@@ -76,19 +76,19 @@ def _type_of(annotation: Element) -> str:
     return next(((infon.text or "").strip() for infon in infons), "")
 
 
-def _mentions(document: Element, text: str, notes: Notes, where: str) -> Iterator[Mention]:
-    notes["relations ignored"] += sum(1 for _ in document.iter("relation"))
+def _mentions(document: Element, text: str, notices: Notices, where: str) -> Iterator[QuotedSpan]:
+    notices["relations ignored"] += sum(1 for _ in document.iter("relation"))
     for number, annotation in enumerate(document.iter("annotation"), 1):
         place, locations = f"{where}, annotation {number}", annotation.findall("location")
         if not (label := _type_of(annotation)) or not locations:
-            notes["annotations without a type or a location ignored"] += 1
+            notices["annotations without a type or a location ignored"] += 1
             continue
         sizes = [[_number(at.get(key), place) for key in ("offset", "length")] for at in locations]
         pieces = [(start, start + length) for start, length in sizes]
-        mention = Mention(pieces, label, annotation.findtext("text") or None, place)
+        mention = QuotedSpan(pieces, label, annotation.findtext("text") or None, place)
         # BC5CDR lists the parts of composite mentions, and a few lie just beside their text.
         is_part = any(infon.text == "IndividualMention" for infon in annotation.findall("infon"))
-        yield mended(text, mention, notes, [(1, 1), (2, 2)]) if is_part else mention
+        yield mended(text, mention, notices, [(1, 1), (2, 2)]) if is_part else mention
 
 
 def _laid_out(parts: list[tuple[int, str]], where: str) -> tuple[str, list[int]]:
@@ -107,10 +107,10 @@ def _laid_out(parts: list[tuple[int, str]], where: str) -> tuple[str, list[int]]
 
 
 def _located_by_part(
-    parts: list[tuple[int, str]], starts: list[int], mentions: list[Mention], notes: Notes
+    parts: list[tuple[int, str]], starts: list[int], mentions: list[QuotedSpan], notices: Notices
 ) -> list[Span]:
     """Where offsets count bytes, they hold only from the start of their own passage."""
-    own: list[list[Mention]] = [[] for _ in parts]
+    own: list[list[QuotedSpan]] = [[] for _ in parts]
     for mention in mentions:
         index = max(bisect_right(parts, mention.pieces[0][0], key=lambda part: part[0]) - 1, 0)
         pieces = [(a - parts[index][0], b - parts[index][0]) for a, b in mention.pieces]
@@ -118,5 +118,5 @@ def _located_by_part(
     return [
         span.shifted(start)
         for (_, text), start, found in zip(parts, starts, own, strict=True)
-        for span in locate(text, found, notes)
+        for span in locate(text, found, notices)
     ]

@@ -7,12 +7,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from alner_tui.errors import AlnerError
-from alner_tui.formats.base import Notes, Outgoing, Source, labelled_document, malformed
-from alner_tui.formats.files import open_bytes
-from alner_tui.formats.naming import FileNames
-from alner_tui.formats.offsets import Mention, locate, quote_of
-from alner_tui.formats.output import atomic_folder
-from alner_tui.formats.tags import without_spaces
+from alner_tui.formats.plumbing.base import Notices, Outgoing, Source, labelled_document, malformed
+from alner_tui.formats.plumbing.files import open_bytes
+from alner_tui.formats.plumbing.naming import FileNames
+from alner_tui.formats.plumbing.offsets import QuotedSpan, locate, quote_of
+from alner_tui.formats.plumbing.output import atomic_folder
+from alner_tui.formats.plumbing.tags import without_spaces
 from alner_tui.text import Document, Span
 
 _PIECE = r"\d{1,12} +\d{1,12}"
@@ -23,13 +23,13 @@ _IGNORED = {"R": "relations", "*": "relations", "E": "events", "N": "concept cod
 
 def read(source: Source) -> list[Document]:
     text = source.text()
-    mentions: list[Mention] = []
+    mentions: list[QuotedSpan] = []
     for where, line in source.label_lines():
         if match := _TEXT_BOUND.fullmatch(line.lstrip()):
             pieces = [(int(a), int(b)) for a, b in map(str.split, match[2].split(";"))]
-            mentions.append(Mention(pieces, match[1], match[3] or "", where))
+            mentions.append(QuotedSpan(pieces, match[1], match[3] or "", where))
         elif match := _OTHER.match(line.lstrip()):
-            source.notes[f"{_IGNORED.get(match[0][0], 'attributes')} ignored"] += 1
+            source.notices[f"{_IGNORED.get(match[0][0], 'attributes')} ignored"] += 1
         elif mentions and _runs_on(mentions[-1], line):
             mentions[-1] = replace(mentions[-1], quote=f"{mentions[-1].quote}\n{line}")
         else:
@@ -37,31 +37,31 @@ def read(source: Source) -> list[Document]:
     return [labelled_document("", text, _locate(text, mentions, source), str(source.labels))]
 
 
-def _runs_on(mention: Mention, line: str) -> bool:
+def _runs_on(mention: QuotedSpan, line: str) -> bool:
     """Some writers leave a line break in the quoted text."""
     length = sum(end - start + 1 for start, end in mention.pieces)
     return len(mention.quote or "") + len(line) < length
 
 
-def _locate(text: str, mentions: list[Mention], source: Source) -> list[Span]:
+def _locate(text: str, mentions: list[QuotedSpan], source: Source) -> list[Span]:
     """brat counts a byte-order mark as a character, if the file had it when it was labelled."""
     try:
-        return locate(text, mentions, source.notes)
+        return locate(text, mentions, source.notices)
     except AlnerError:
         with open_bytes(source.path) as file:
             if file.read(3) != codecs.BOM_UTF8:
                 raise
-    return [span.shifted(-1) for span in locate(f"\ufeff{text}", mentions, source.notes)]
+    return [span.shifted(-1) for span in locate(f"\ufeff{text}", mentions, source.notices)]
 
 
-def write(records: Iterable[Outgoing], path: Path, notes: Notes) -> None:
-    names, types = FileNames(notes), set()
+def write(records: Iterable[Outgoing], path: Path, notices: Notices) -> None:
+    names, types = FileNames(notices), set()
     with atomic_folder(path) as folder:
         for document, _ in records:
-            notes["records written without their group"] += document.group is not None
+            notices["records written without their group"] += document.group is not None
             name, lines = names.of(document.id), []
             for number, span in enumerate(document.spans, 1):
-                label = without_spaces(span.label, notes)
+                label = without_spaces(span.label, notices)
                 types.add(label)
                 offsets = ";".join(f"{start} {end}" for start, end in span.pieces)
                 quote = re.sub(r"[^\S\xa0]", " ", quote_of(span, document.text))

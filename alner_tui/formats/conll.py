@@ -12,11 +12,11 @@ from pathlib import Path
 from urllib.parse import parse_qsl, urlencode
 
 from alner_tui.errors import AlnerError, at_line
-from alner_tui.formats.base import Notes, Outgoing, Source, labelled_document, malformed
-from alner_tui.formats.files import read_lines
-from alner_tui.formats.naming import made_up_id
-from alner_tui.formats.output import atomic_file
-from alner_tui.formats.tags import TAG, joined, spans_of, tagged_sentences, without_spaces
+from alner_tui.formats.plumbing.base import Notices, Outgoing, Source, labelled_document, malformed
+from alner_tui.formats.plumbing.files import read_lines
+from alner_tui.formats.plumbing.naming import made_up_id
+from alner_tui.formats.plumbing.output import atomic_file
+from alner_tui.formats.plumbing.tags import TAG, joined, spans_of, tagged_sentences, without_spaces
 from alner_tui.text import Document
 
 _DOCSTART = "-DOCSTART-"
@@ -71,7 +71,7 @@ def _sentences(source: Source) -> Iterator[_Sentence]:
             sentence.words.append(columns[0])
             sentence.tags.append(columns[-1])
         elif not types and number <= TITLE_LINES and bare[0] != "#":
-            source.notes["lines above the first tagged token skipped"] += 1
+            source.notices["lines above the first tagged token skipped"] += 1
         elif sentence or bare[0] != "#":
             shape = "a token, then a tag such as O or B-Drug"
             raise malformed("CoNLL", shape, at_line(source.path, number))
@@ -100,15 +100,15 @@ def _restored(sentences: list[_Sentence]) -> Document:
     return labelled_document(facts.get("id", ""), text, spans, where, facts.get("doc") or None)
 
 
-def write(records: Iterable[Outgoing], path: Path, notes: Notes) -> None:
+def write(records: Iterable[Outgoing], path: Path, notices: Notices) -> None:
     with atomic_file(path) as file:
         for record in records:
-            text, sentences = record.document.text, tagged_sentences(record, notes)
+            text, sentences = record.document.text, tagged_sentences(record, notices)
             tokens = [(0, 0), *(t for s in sentences for t in s.tokens), (len(text), len(text))]
             gaps = ".".join(text[end:start] for (_, end), (start, _) in pairwise(tokens))
             facts = {"id": record.document.id, "doc": record.document.group or "", "gaps": gaps}
             file.write(f"{_DOCSTART}\t{urlencode(facts)}\tO\n\n")
             for sentence in sentences:
                 for (start, end), tag in zip(sentence.tokens, sentence.tags, strict=True):
-                    file.write(f"{text[start:end]}\t{without_spaces(tag, notes)}\n")
+                    file.write(f"{text[start:end]}\t{without_spaces(tag, notices)}\n")
                 file.write("\n")

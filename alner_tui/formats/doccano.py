@@ -4,10 +4,10 @@ from typing import Any
 
 from pydantic import AliasChoices, BaseModel, Field
 
-from alner_tui.formats.base import Notes, Outgoing, Source, labelled_document
-from alner_tui.formats.offsets import Mention, locate
-from alner_tui.formats.records import Id, Offset, Record, identity, shaped
-from alner_tui.formats.tags import continuous
+from alner_tui.formats.plumbing.base import Notices, Outgoing, Source, labelled_document
+from alner_tui.formats.plumbing.offsets import QuotedSpan, locate
+from alner_tui.formats.plumbing.records import Id, Offset, Record, identity, shaped
+from alner_tui.formats.plumbing.tags import continuous
 from alner_tui.text import Document
 
 LABEL_KEYS = ("entities", "label", "labels", "annotations")
@@ -32,23 +32,23 @@ def from_record(record: Record, where: str, source: Source) -> list[Document]:
     row = shaped(_Row, record, where)
     if row.entities is None:
         return [Document(row.id, row.text, group=row.doc or None, source=where)]
-    source.notes["relations ignored"] += len(row.relations or ())
+    source.notices["relations ignored"] += len(row.relations or ())
     mentions = []
     for item in row.entities:
         if isinstance(item, str):
-            source.notes["document classes ignored"] += 1
+            source.notices["document classes ignored"] += 1
             continue
         named = (
             dict(zip(_Entity.model_fields, item[:3], strict=False)) if type(item) is list else item
         )
         entity = shaped(_Entity, named, where)
-        mentions.append(Mention([(entity.start, entity.end)], entity.label, entity.text, where))
+        mentions.append(QuotedSpan([(entity.start, entity.end)], entity.label, entity.text, where))
     if row.entities and not mentions:
         return [Document(row.id, row.text, group=row.doc or None, source=where)]
-    spans = locate(row.text, mentions, source.notes)
+    spans = locate(row.text, mentions, source.notices)
     return [labelled_document(row.id, row.text, spans, where, row.doc or None)]
 
 
-def to_records(record: Outgoing, notes: Notes) -> list[Record]:
-    spans = [[span.start, span.end, span.label] for span in continuous(record.document, notes)]
+def to_records(record: Outgoing, notices: Notices) -> list[Record]:
+    spans = [[span.start, span.end, span.label] for span in continuous(record.document, notices)]
     return [identity(record.document) | {"text": record.document.text, "label": spans}]

@@ -9,9 +9,9 @@ from itertools import pairwise
 from pydantic import AliasChoices, BaseModel, Field
 
 from alner_tui.errors import AlnerError
-from alner_tui.formats.base import Notes, Outgoing, Source, labelled_document
-from alner_tui.formats.records import Id, Record, identity, shaped
-from alner_tui.formats.tags import TAG, joined, spans_of, tagged_sentences
+from alner_tui.formats.plumbing.base import Notices, Outgoing, Source, labelled_document
+from alner_tui.formats.plumbing.records import Id, Record, identity, shaped
+from alner_tui.formats.plumbing.tags import TAG, joined, spans_of, tagged_sentences
 from alner_tui.text import Document, Span
 from alner_tui.text.tokens import Offsets
 
@@ -79,8 +79,8 @@ def _aligned(row: _Row) -> tuple[str, list[Offsets]] | None:
     return row.text, tokens
 
 
-def to_records(record: Outgoing, notes: Notes) -> Iterator[Record]:
-    text, sentences = record.document.text, tagged_sentences(record, notes)
+def to_records(record: Outgoing, notices: Notices) -> Iterator[Record]:
+    text, sentences = record.document.text, tagged_sentences(record, notices)
     cuts = [0, *(sentence.tokens[0][0] for sentence in sentences[1:]), len(text)]
     for part, (sentence, (start, end)) in enumerate(zip(sentences, pairwise(cuts), strict=False)):
         yield {

@@ -3,8 +3,8 @@
 import re
 
 from alner_tui.errors import AlnerError
-from alner_tui.formats.base import Source, labelled_document, malformed
-from alner_tui.formats.offsets import same_words
+from alner_tui.formats.plumbing.base import Source, labelled_document, malformed
+from alner_tui.formats.plumbing.offsets import same_words
 from alner_tui.text import Document, Span
 from alner_tui.text.tokens import Offsets
 
@@ -18,7 +18,7 @@ def read(source: Source) -> list[Document]:
     for where, line in source.label_lines():
         if not (match := _CONCEPT.fullmatch(line.strip())):
             raise malformed("i2b2", 'c="text" 1:0 1:2||t="type"', where)
-        source.notes["assertions ignored"] += bool(match[7])
+        source.notices["assertions ignored"] += bool(match[7])
         first, last = (words.get((int(match[n]), int(match[n + 1]))) for n in (2, 4))
         if not (first and last and same_words(text[first[0] : last[1]].lower(), match[1].lower())):
             problem = (

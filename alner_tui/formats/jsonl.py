@@ -2,9 +2,9 @@
 
 from pydantic import BaseModel
 
-from alner_tui.formats.base import Source
-from alner_tui.formats.offsets import CODE_POINTS, Mention, locate
-from alner_tui.formats.records import Id, Offset, Record, identity, shaped
+from alner_tui.formats.plumbing.base import Source
+from alner_tui.formats.plumbing.offsets import CODE_POINTS, QuotedSpan, locate
+from alner_tui.formats.plumbing.records import Id, Offset, Record, identity, shaped
 from alner_tui.text import Document, Span, Stretch
 
 
@@ -43,11 +43,11 @@ def from_record(record: Record, where: str, source: Source) -> list[Document]:
         labelled = () if row.spans is None else (Stretch(0, len(row.text)),)
     spans = tuple(span.as_span() for span in row.spans or ())
     if quoted := [span for span in row.spans or () if span.text and not span.fragments]:
-        mentions = [Mention([(s.start, s.end)], s.label, s.text, where) for s in quoted]
+        mentions = [QuotedSpan([(s.start, s.end)], s.label, s.text, where) for s in quoted]
         if len(quoted) < len(spans) or row.labelled:  # The other offsets could not be converted.
-            locate(row.text, mentions, source.notes, [CODE_POINTS])
+            locate(row.text, mentions, source.notices, [CODE_POINTS])
         else:
-            spans = tuple(locate(row.text, mentions, source.notes))
+            spans = tuple(locate(row.text, mentions, source.notices))
     return [Document(row.id, row.text, spans, labelled, row.doc or None, where)]
 
 

@@ -7,11 +7,11 @@ from typing import Any
 from pydantic import AliasChoices, BaseModel, Field
 
 from alner_tui.errors import AlnerError
-from alner_tui.formats.base import Notes, Outgoing, Source, labelled_document
-from alner_tui.formats.offsets import Mention, locate, quote_of
-from alner_tui.formats.output import atomic_file
-from alner_tui.formats.records import Id, Offset, Record, as_line, identity, shaped
-from alner_tui.formats.tags import continuous
+from alner_tui.formats.plumbing.base import Notices, Outgoing, Source, labelled_document
+from alner_tui.formats.plumbing.offsets import QuotedSpan, locate, quote_of
+from alner_tui.formats.plumbing.output import atomic_file
+from alner_tui.formats.plumbing.records import Id, Offset, Record, as_line, identity, shaped
+from alner_tui.formats.plumbing.tags import continuous
 from alner_tui.text import Document
 
 
@@ -62,27 +62,29 @@ def _as_task(row: Record) -> Record:
 
 def from_record(record: Record, where: str, source: Source) -> list[Document]:
     task = shaped(_Task, record if "data" in record else _as_task(record), where)
-    names, notes = shaped(_Names, task.data, where), source.notes
+    names, notices = shaped(_Names, task.data, where), source.notices
     name, text = names.id or task.id, _text(task.data, source, where)
-    notes["predictions ignored"] += len(task.predictions)
+    notices["predictions ignored"] += len(task.predictions)
     done = [annotation for annotation in task.annotations if not annotation.was_cancelled]
     if not done:
-        notes["tasks that were skipped or not yet done, taken as unlabelled"] += 1
+        notices["tasks that were skipped or not yet done, taken as unlabelled"] += 1
         return [Document(name, text, group=names.doc or None, source=where)]
-    notes["annotations passed over for a task's ground truth, or its latest"] += len(done) - 1
+    notices["annotations passed over for a task's ground truth, or its latest"] += len(done) - 1
     chosen = max(reversed(done), key=lambda a: (bool(a.ground_truth), a.updated_at or ""))
     mentions = []
     for result in chosen.result:
         if result.type == "labels":
             value = shaped(_Value, result.value, where)
-            notes["regions without a type ignored"] += not value.labels
+            notices["regions without a type ignored"] += not value.labels
             pieces = [(value.start, value.end)]
-            mentions += [Mention(pieces, label, value.text, where) for label in value.labels]
+            mentions += [QuotedSpan(pieces, label, value.text, where) for label in value.labels]
         else:
-            notes[
+            notices[
                 "relations ignored" if result.type == "relation" else "other results ignored"
             ] += 1
-    return [labelled_document(name, text, locate(text, mentions, notes), where, names.doc or None)]
+    return [
+        labelled_document(name, text, locate(text, mentions, notices), where, names.doc or None)
+    ]
 
 
 def _text(data: Record, source: Source, where: str) -> str:
@@ -97,7 +99,7 @@ def _text(data: Record, source: Source, where: str) -> str:
     raise AlnerError(f"This task has no '{wanted}'.", remedy, where)
 
 
-def _task(document: Document, notes: Notes) -> Record:
+def _task(document: Document, notices: Notices) -> Record:
     results = [
         {
             "id": f"s{number}",
@@ -107,15 +109,17 @@ def _task(document: Document, notes: Notes) -> Record:
             "value": {"start": span.start, "end": span.end}
             | {"text": quote_of(span, document.text), "labels": [span.label]},
         }
-        for number, span in enumerate(continuous(document, notes), 1)
+        for number, span in enumerate(continuous(document, notices), 1)
     ]
     data = identity(document) | {"text": document.text}
     return {"data": data, "annotations": [{"result": results}]}
 
 
-def write(records: Iterable[Outgoing], path: Path, notes: Notes) -> None:
+def write(records: Iterable[Outgoing], path: Path, notices: Notices) -> None:
     with atomic_file(path) as file:
         file.write("[")
         for number, record in enumerate(records):
-            file.write(("," if number else "") + "\n" + as_line(_task(record.document, notes))[:-1])
+            file.write(
+                ("," if number else "") + "\n" + as_line(_task(record.document, notices))[:-1]
+            )
         file.write("\n]\n")

@@ -6,9 +6,9 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from alner_tui.formats.base import Source, labelled_document
-from alner_tui.formats.offsets import Mention, locate, mended
-from alner_tui.formats.records import Id, Offset, Record, shaped
+from alner_tui.formats.plumbing.base import Source, labelled_document
+from alner_tui.formats.plumbing.offsets import QuotedSpan, locate, mended
+from alner_tui.formats.plumbing.records import Id, Offset, Record, shaped
 from alner_tui.text import Document
 
 
@@ -44,18 +44,20 @@ class _Export(BaseModel):
 
 
 def from_record(record: Record, where: str, source: Source) -> Iterator[Document]:
-    projects, notes = shaped(_Export, record, where).projects, source.notes
+    projects, notices = shaped(_Export, record, where).projects, source.notices
     documents = [document for project in projects for document in project.documents]
     uses = Counter(document.name for document in documents)
     for number, document in enumerate(documents, 1):
         place = f"{source.path}, document {number}"
         kept = [annotation for annotation in document.annotations if annotation.stands]
-        notes["deleted or unchecked annotations ignored"] += len(document.annotations) - len(kept)
-        notes["meta-annotations ignored"] += sum(len(a.meta_anns or ()) for a in kept)
-        notes["relations ignored"] += len(document.relations or ())
-        mentions = [Mention([(a.start, a.end)], a.cui, a.value, place) for a in kept]
+        notices["deleted or unchecked annotations ignored"] += len(document.annotations) - len(kept)
+        notices["meta-annotations ignored"] += sum(len(a.meta_anns or ()) for a in kept)
+        notices["relations ignored"] += len(document.relations or ())
+        mentions = [QuotedSpan([(a.start, a.end)], a.cui, a.value, place) for a in kept]
         # MedCAT's own example gives the last character as the end.
-        mentions = [mended(document.text, mention, notes, [(0, 1)]) for mention in mentions]
+        mentions = [mended(document.text, mention, notices, [(0, 1)]) for mention in mentions]
         # `id` is a row of the trainer's database; `name` is what the team called the note.
         name = document.name if uses[document.name] == 1 else ""
-        yield labelled_document(name, document.text, locate(document.text, mentions, notes), place)
+        yield labelled_document(
+            name, document.text, locate(document.text, mentions, notices), place
+        )

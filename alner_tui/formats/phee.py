@@ -6,9 +6,9 @@ from typing import Any
 from pydantic import BaseModel
 
 from alner_tui.errors import AlnerError
-from alner_tui.formats.base import Source, labelled_document
-from alner_tui.formats.offsets import Mention, locate
-from alner_tui.formats.records import Id, Offset, Record, shaped
+from alner_tui.formats.plumbing.base import Source, labelled_document
+from alner_tui.formats.plumbing.offsets import QuotedSpan, locate
+from alner_tui.formats.plumbing.records import Id, Offset, Record, shaped
 from alner_tui.text import Document
 from alner_tui.text.bio import flatten
 
@@ -42,17 +42,17 @@ class _Argument(BaseModel):
 
 def from_record(record: Record, where: str, source: Source) -> list[Document]:
     row = shaped(_Row, record, where)
-    mentions: list[Mention] = []
+    mentions: list[QuotedSpan] = []
     for event in (event for annotation in row.annotations for event in annotation.events):
         types = _TYPES | ({"Effect": "ADE"} if event.get("event_type") == "Adverse_event" else {})
         for role, node in _arguments(event):
             if role in types:
                 mentions += _mentions(shaped(_Argument, node, where), types[role], where)
             else:
-                source.notes["triggers and other arguments ignored"] += 1
-    whole = set(locate(row.context, mentions, source.notes))
+                source.notices["triggers and other arguments ignored"] += 1
+    whole = set(locate(row.context, mentions, source.notices))
     spans = flatten(whole, row.context)
-    source.notes["spans left out, as they overlap a shorter one"] += len(whole) - len(spans)
+    source.notices["spans left out, as they overlap a shorter one"] += len(whole) - len(spans)
     return [labelled_document(row.id, row.context, spans, where, row.id.split("_")[0])]
 
 
@@ -66,9 +66,9 @@ def _arguments(node: Record, depth: int = 0) -> Iterator[tuple[str, Record]]:
                     yield from _arguments(child, depth + 1)
 
 
-def _mentions(argument: _Argument, label: str, where: str) -> Iterator[Mention]:
+def _mentions(argument: _Argument, label: str, where: str) -> Iterator[QuotedSpan]:
     if list(map(len, argument.text)) != list(map(len, argument.start)):
         raise AlnerError("An argument's texts and starts differ in number.", "Correct it.", where)
     for texts, starts in zip(argument.text, argument.start, strict=True):
         for text, start in zip(texts, starts, strict=True):
-            yield Mention([(start, start + len(text))], label, text, where)
+            yield QuotedSpan([(start, start + len(text))], label, text, where)

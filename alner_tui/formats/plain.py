@@ -1,6 +1,6 @@
 """Plain text: one unlabelled document a file."""
 
-from alner_tui.formats.base import Source
+from alner_tui.formats.plumbing.base import Source
 from alner_tui.text import Document
 
 

@@ -4,10 +4,10 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
-from alner_tui.formats.base import Notes, Outgoing, Source
-from alner_tui.formats.offsets import Mention, locate
-from alner_tui.formats.records import Id, Offset, Record, identity, shaped
-from alner_tui.formats.tags import continuous, tokens_for, trimmed
+from alner_tui.formats.plumbing.base import Notices, Outgoing, Source
+from alner_tui.formats.plumbing.offsets import QuotedSpan, locate
+from alner_tui.formats.plumbing.records import Id, Offset, Record, identity, shaped
+from alner_tui.formats.plumbing.tags import continuous, tokens_for, trimmed
 from alner_tui.text import Document, Stretch
 
 
@@ -31,29 +31,31 @@ class _Row(BaseModel):
 
 
 def from_record(record: Record, where: str, source: Source) -> list[Document]:
-    row, notes = shaped(_Row, record, where), source.notes
+    row, notices = shaped(_Row, record, where), source.notices
     # Prodigy copies `meta` to each sentence of a note, so an id there names the group.
     group = row.doc or (not row.id and str((row.meta or {}).get("id") or "")) or None
     answer = (row.answer or ("" if row.spans is None else "accept")).lower()
     if answer != "accept":
-        notes["rows that were not accepted, taken as unlabelled"] += bool(answer)
+        notices["rows that were not accepted, taken as unlabelled"] += bool(answer)
         return [Document(row.id, row.text, group=group, source=where)]
-    notes["relations ignored"] += len(row.relations or ())
+    notices["relations ignored"] += len(row.relations or ())
     accepted = [span for span in row.spans or () if span.answer == "accept"]
-    notes["rejected spans ignored"] += len(row.spans or ()) - len(accepted)
+    notices["rejected spans ignored"] += len(row.spans or ()) - len(accepted)
     spans = locate(
-        row.text, [Mention([(s.start, s.end)], s.label, s.text, where) for s in accepted], notes
+        row.text,
+        [QuotedSpan([(s.start, s.end)], s.label, s.text, where) for s in accepted],
+        notices,
     )
     labelled: tuple[Stretch, ...] = (Stretch(0, len(row.text)),)
     if row.view in ("ner", "spans", "text", "classification", "choice"):
-        notes["yes-or-no answers, which label only their own spans"] += 1
+        notices["yes-or-no answers, which label only their own spans"] += 1
         labelled = tuple(Stretch(s.start, s.end, frozenset([s.label])) for s in spans)
     return [Document(row.id, row.text, tuple(spans), labelled, group, where)]
 
 
-def to_records(record: Outgoing, notes: Notes) -> list[Record]:
+def to_records(record: Outgoing, notices: Notices) -> list[Record]:
     document, text = record.document, record.document.text
-    spans = trimmed(continuous(document, notes), text, notes)
+    spans = trimmed(continuous(document, notices), text, notices)
     tokens = tokens_for(text, spans)
     firsts = {start: number for number, (start, _) in enumerate(tokens)}
     lasts = {end: number for number, (_, end) in enumerate(tokens)}

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from alner_tui.errors import AlnerError, at_line
-from alner_tui.formats.base import Source, labelled_document, malformed
-from alner_tui.formats.files import read_lines
-from alner_tui.formats.offsets import Mention, locate
+from alner_tui.formats.plumbing.base import Source, labelled_document, malformed
+from alner_tui.formats.plumbing.files import read_lines
+from alner_tui.formats.plumbing.offsets import QuotedSpan, locate
 from alner_tui.text import Document
 
 _ID = re.compile(r"[^\t|]*")
@@ -32,9 +32,9 @@ def read(source: Source) -> Iterator[Document]:
                     raise AlnerError(problem, "Give each document an id of its own.", where)
             elif match := _MENTION.fullmatch(bare):
                 pieces = [(int(match[1]), int(match[2]))]
-                mentions.append(Mention(pieces, match[4].strip(), match[3], where))
+                mentions.append(QuotedSpan(pieces, match[4].strip(), match[3], where))
             elif _RELATION.fullmatch(bare):
-                source.notes["relations ignored"] += 1
+                source.notices["relations ignored"] += 1
             else:
                 raise malformed("PubTator", "id|t|title, id|a|abstract or a mention", where)
             if line == bare and is_labelled and not mentions:
@@ -45,6 +45,6 @@ def read(source: Source) -> Iterator[Document]:
             raise AlnerError(problem, "Keep each document's lines together.", first)
         text = f"{texts['t']} {texts['a']}" if texts.get("a") else texts["t"]
         if is_labelled:
-            yield labelled_document(name, text, locate(text, mentions, source.notes), first)
+            yield labelled_document(name, text, locate(text, mentions, source.notices), first)
         else:
             yield Document(name, text, source=first)

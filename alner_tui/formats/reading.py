@@ -9,11 +9,12 @@ from heapq import heappush, heappushpop
 from pathlib import Path
 
 from alner_tui.errors import AlnerError, unknown
-from alner_tui.formats import bioc, brat, conll, i2b2, json_tools, plain, pubtator, share, warehouse
-from alner_tui.formats.base import Notes, Reader, ReadOptions, Source
-from alner_tui.formats.checks import checked
-from alner_tui.formats.finding import JSON, ONE_DOCUMENT, find_sources
-from alner_tui.formats.naming import FileIds, KnownFiles, RecordIds
+from alner_tui.formats import bioc, brat, conll, i2b2, plain, pubtator, share, warehouse
+from alner_tui.formats.plumbing import json_tools
+from alner_tui.formats.plumbing.base import Notices, Reader, ReadOptions, Source
+from alner_tui.formats.plumbing.checks import checked
+from alner_tui.formats.plumbing.finding import JSON, ONE_DOCUMENT, find_sources
+from alner_tui.formats.plumbing.naming import FileIds, KnownFiles, RecordIds
 from alner_tui.text import Document, Stretch
 
 READERS: dict[str, Reader] = {
@@ -45,7 +46,7 @@ def format_named(name: str, known: Iterable[str]) -> str:
 def read_documents(
     paths: Iterable[Path],
     options: ReadOptions | None = None,
-    notes: Notes | None = None,
+    notices: Notices | None = None,
     known: KnownFiles | None = None,
 ) -> Iterator[Document]:
     """The documents of these files and folders, one at a time and always in the same order.
@@ -54,29 +55,29 @@ def read_documents(
     taken by an earlier import's gets another id.
     """
     paths, options, known = list(paths), options or ReadOptions(), known or KnownFiles()
-    notes = Counter() if notes is None else notes
+    notices = Counter() if notices is None else notices
     if options.format:
         options = replace(options, format=format_named(options.format, READERS))
     if options.join and options.join not in warehouse.JOINS:
         raise unknown("way to join rows", options.join, warehouse.JOINS)
-    sources = find_sources(paths, options, notes)
-    documents = _named(sources, known, notes)
+    sources = find_sources(paths, options, notices)
+    documents = _named(sources, known, notices)
     if options.sample is not None:
-        rehearsal = [replace(source, notes=Counter()) for source in sources]
+        rehearsal = [replace(source, notices=Counter()) for source in sources]
         drawn = _draw(_named(rehearsal, known, Counter()), options.sample, options.seed)
         documents = (document for document in documents if _group(document) in drawn)
     is_empty = True
     for document in documents:
         is_empty = False
-        yield _retyped(checked(document, notes), options, notes)
+        yield _retyped(checked(document, notices), options, notices)
     if is_empty:
         remedy = "Check the path; for files with an unusual suffix, name them and give --format."
         raise AlnerError("No documents were found.", remedy, ", ".join(map(str, paths[:3])))
 
 
-def _named(sources: list[Source], known: KnownFiles, notes: Notes) -> Iterator[Document]:
+def _named(sources: list[Source], known: KnownFiles, notices: Notices) -> Iterator[Document]:
     whole_files = (source.path for source in sources if source.options.format in ONE_DOCUMENT)
-    file_ids = FileIds(whole_files, known, notes)
+    file_ids = FileIds(whole_files, known, notices)
     with closing(RecordIds()) as record_ids:
         for source in sources:
             name, stem = str(source.options.format), source.stem
@@ -110,7 +111,7 @@ def _draw(documents: Iterable[Document], count: int, seed: int) -> set[str]:
     return drawn
 
 
-def _retyped(document: Document, options: ReadOptions, notes: Notes) -> Document:
+def _retyped(document: Document, options: ReadOptions, notices: Notices) -> Document:
     """Apply --drop, --map and --covers, in that order."""
     if not (options.mapping or options.drop or options.covers):
         return document
@@ -127,12 +128,12 @@ def _retyped(document: Document, options: ReadOptions, notes: Notes) -> Document
     spans = set()
     for span in document.spans:
         if span.label in options.drop:
-            notes[f"{span.label} spans dropped"] += 1
+            notices[f"{span.label} spans dropped"] += 1
             continue
         if span.label in options.mapping:
-            notes[f"{span.label} spans mapped to {mapped(span.label)}"] += 1
+            notices[f"{span.label} spans mapped to {mapped(span.label)}"] += 1
         elif "*" in options.mapping:
-            notes[f"spans of other types mapped to {mapped(span.label)}"] += 1
+            notices[f"spans of other types mapped to {mapped(span.label)}"] += 1
         if options.covers and mapped(span.label) not in options.covers:
             problem = f"The type '{span.label}' is not among those that --covers names."
             raise AlnerError(problem, "Name it too, or use --map or --drop.", document.source)

@@ -8,8 +8,8 @@ from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from alner_tui.errors import AlnerError, at_line, unknown
-from alner_tui.formats.base import Source
-from alner_tui.formats.tables import Table, column_key, read_table
+from alner_tui.formats.plumbing.base import Source
+from alner_tui.formats.plumbing.tables import Table, column_key, read_table
 from alner_tui.text import Document
 
 # The usual names of each column, the likeliest first.
@@ -52,7 +52,7 @@ def read(source: Source) -> Iterator[Document]:
             remedy = "Name the column of note ids with --id-column."
             raise AlnerError("Rows cannot be joined without an id.", remedy, source.path)
         columns["line"] = None
-    source.notes["sheets with other columns skipped"] += table.other_sheets
+    source.notices["sheets with other columns skipped"] += table.other_sheets
     used = (f"{role} from '{table.header[n]}'" for role, n in columns.items() if n is not None)
     lack = ", and no patient column (see --patient-column)" * (columns["patient"] is None)
     note = f"rows read, with {', '.join(used)}{lack}"
@@ -62,7 +62,7 @@ def read(source: Source) -> Iterator[Document]:
             where = at_line(source.path, part.row)
             yield Document(part.name, part.text, group=part.patient or None, source=where)
         else:
-            source.notes["notes without text skipped"] += 1
+            source.notices["notes without text skipped"] += 1
 
 
 def _column(table: Table, role: str, asked: str | None) -> int | None:
@@ -95,7 +95,7 @@ def _parts(
         if columns[-1] is not None and not name.strip():
             problem = "This row has no note id, so it cannot be joined to its note."
             raise AlnerError(problem, "Fill it in.", at_line(source.path, row))
-        source.notes[note] += 1
+        source.notices[note] += 1
         yield _Part(_as_id(name), _as_id(patient), int(line), row, text)
 
 
@@ -120,7 +120,7 @@ def _joined(parts: Iterable[_Part], source: Source) -> Iterator[_Part]:
             if len(patients := {part.patient for part in own} - {""}) > 1:
                 problem = f"The rows of the note '{name}' name different patients."
                 raise AlnerError(problem, "Check --id-column.", at_line(source.path, own[-1].row))
-            source.notes["notes with a row missing"] += own[-1].line - own[0].line >= len(own)
+            source.notices["notes with a row missing"] += own[-1].line - own[0].line >= len(own)
             texts = (_joint(a.text, b, is_cut, source) + b.text for a, b in pairwise(own))
             yield own[0]._replace(patient="".join(patients), text=own[0].text + "".join(texts))
 
@@ -159,5 +159,5 @@ def _joint(before: str, after: _Part, is_cut: bool, source: Source) -> str:
             "Say what belongs between rows: --join nothing, space or newline.",
             at_line(source.path, after.row),
         )
-    source.notes[f"rows joined to the one before with {join} between (see --join)"] += 1
+    source.notices[f"rows joined to the one before with {join} between (see --join)"] += 1
     return JOINS[join]

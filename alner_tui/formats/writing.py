@@ -4,20 +4,20 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from alner_tui.formats import brat, conll, doccano, huggingface, jsonl, label_studio, prodigy
-from alner_tui.formats.base import Notes, Outgoing
-from alner_tui.formats.output import atomic_file
-from alner_tui.formats.records import Record, as_line
+from alner_tui.formats.plumbing.base import Notices, Outgoing
+from alner_tui.formats.plumbing.output import atomic_file
+from alner_tui.formats.plumbing.records import Record, as_line
 
 NATIVE = "jsonl"  # The one format that can say which parts of a document were labelled.
 
-Writer = Callable[[Iterable[Outgoing], Path, Notes], None]
+Writer = Callable[[Iterable[Outgoing], Path, Notices], None]
 
 
-def _as_lines(to_records: Callable[[Outgoing, Notes], Iterable[Record]]) -> Writer:
-    def write(records: Iterable[Outgoing], path: Path, notes: Notes) -> None:
+def _as_lines(to_records: Callable[[Outgoing, Notices], Iterable[Record]]) -> Writer:
+    def write(records: Iterable[Outgoing], path: Path, notices: Notices) -> None:
         with atomic_file(path) as file:
             for record in records:
-                file.writelines(map(as_line, to_records(record, notes)))
+                file.writelines(map(as_line, to_records(record, notices)))
 
     return write
 
@@ -33,7 +33,7 @@ WRITERS: dict[str, Writer] = {
 }
 
 
-def write_documents(records: Iterable[Outgoing], name: str, path: Path, notes: Notes) -> int:
+def write_documents(records: Iterable[Outgoing], name: str, path: Path, notices: Notices) -> int:
     """Write them all or none, and return how many."""
     count = 0
 
@@ -45,5 +45,5 @@ def write_documents(records: Iterable[Outgoing], name: str, path: Path, notes: N
             count += 1
             yield record
 
-    WRITERS[name](admitted(), path, notes)
+    WRITERS[name](admitted(), path, notices)
     return count

@@ -5,16 +5,24 @@ from importlib import import_module
 from pathlib import Path
 
 from alner_tui.errors import AlnerError
-from alner_tui.learners.base import MOST_TEXT, Learner, Model, Progress, Resources, Training, silent
+from alner_tui.learners.base import (
+    MOST_TEXT,
+    Learner,
+    Progress,
+    Resources,
+    TrainedModel,
+    Training,
+    silent,
+)
 from alner_tui.learners.predictions import Predictions
 
 __all__ = [
     "MOST_TEXT",
     "Learner",
-    "Model",
     "Predictions",
     "Progress",
     "Resources",
+    "TrainedModel",
     "Training",
     "create_learner",
     "load_model",
@@ -32,7 +40,7 @@ def create_learner(resources: Resources) -> Learner:
     return learner
 
 
-def save_model(model: Model, folder: Path) -> None:
+def save_model(model: TrainedModel, folder: Path) -> None:
     """Write a self-contained folder. The manifest comes last, so a cut-off save is no model."""
     folder.mkdir(parents=True, exist_ok=True)
     model.save(folder)
@@ -44,7 +52,7 @@ def is_model(folder: Path) -> bool:
     return (folder / _MANIFEST).is_file()
 
 
-def load_model(folder: Path) -> Model:
+def load_model(folder: Path) -> TrainedModel:
     remedy = "Give a folder made by `alner export model`."
     try:
         manifest = json.loads((folder / _MANIFEST).read_bytes())
@@ -53,5 +61,5 @@ def load_model(folder: Path) -> Model:
         raise AlnerError(f"There is no readable {_MANIFEST} here.", remedy, folder) from None
     if version != MODEL_FORMAT or learner not in _LEARNERS:
         raise AlnerError("A later release made this model.", "Upgrade alner.", folder)
-    model: Model = import_module(f"{__name__}.{learner}").load(folder, tuple(types))
+    model: TrainedModel = import_module(f"{__name__}.{learner}").load(folder, tuple(types))
     return model

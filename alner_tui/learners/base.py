@@ -37,12 +37,12 @@ class Training:
     examples: Sequence[Example]
     seed: int
     validation: Sequence[Example] = ()
-    start: "Model | None" = None  # Continue from this model, where the learner can.
+    start: "TrainedModel | None" = None  # Continue from this model, where the learner can.
     progress: Progress = silent
     is_round: bool = False  # A later round may continue from the model, so keep what that needs.
 
 
-class Model(Protocol):
+class TrainedModel(Protocol):
     """A trained model. Nothing changes it, so runs can share one."""
 
     learner: str
@@ -64,4 +64,4 @@ class Learner(Protocol):
     device: str  # With its precision; part of a run's name.
     continues: bool  # Each round starts from the last one's model, and stops early on validation.
 
-    def fit(self, training: Training) -> Model: ...
+    def fit(self, training: Training) -> TrainedModel: ...

@@ -8,8 +8,8 @@ from itertools import chain
 from pathlib import Path
 
 from alner_tui.errors import AlnerError, at_line, unknown
-from alner_tui.formats.files import open_text, read_lines, suffix_of, unpacked_name
-from alner_tui.formats.tables import TABLES, Row, column_key, read_table
+from alner_tui.formats.plumbing.files import open_text, read_lines, suffix_of, unpacked_name
+from alner_tui.formats.plumbing.tables import TABLES, Row, column_key, read_table
 from alner_tui.lexicon.index import stem
 from alner_tui.lexicon.vocabularies import VOCABULARIES, TermSource
 
@@ -72,14 +72,14 @@ def read_terms(
     by_own_type: dict[str, set[str]] = defaultdict(set)
     for term, own in entries:
         if len(term := " ".join(term.split())) > LONGEST_TERM:
-            source.notes[f"terms of over {LONGEST_TERM} characters left out"] += 1
+            source.notices[f"terms of over {LONGEST_TERM} characters left out"] += 1
         elif any(map(str.isalnum, term)):  # Not a rule of dashes, or an empty cell.
             by_own_type[own].add(term)
     found: dict[str, set[str]] = defaultdict(set)
     for own, terms in by_own_type.items():
         name = known.get(own.casefold(), own)
         if labels and name in types and name not in labels:
-            source.notes[f"terms that the file gives to {name} left out"] += len(terms)
+            source.notices[f"terms that the file gives to {name} left out"] += len(terms)
             continue
         for label in [name] if name in labels else labels or [name or _implied(source, types)]:
             found[label] |= terms
@@ -102,7 +102,7 @@ def _without_common_words(terms: Iterable[str], source: TermSource) -> Iterator[
     """Matching ignores case, so synonyms such as ALL, NO and Mg would mark every other line."""
     for term in map(str.strip, terms):
         if len(term) == 1 or term.isdigit() or (len(term) < 9 and stem(term) in _common_words()):
-            source.notes["terms left out as common words, units, letters or numbers"] += 1
+            source.notices["terms left out as common words, units, letters or numbers"] += 1
         else:
             yield term
 

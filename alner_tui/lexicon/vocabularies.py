@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from alner_tui.errors import AlnerError, at_line, unknown
-from alner_tui.formats.base import Notes, malformed
-from alner_tui.formats.files import read_lines, unpacked_name
+from alner_tui.formats.plumbing.base import Notices, malformed
+from alner_tui.formats.plumbing.files import read_lines, unpacked_name
 
 _OBO_LINE = re.compile(r"\[|(?:id|name|synonym|is_a|is_obsolete):")
 _FULLY_SPECIFIED_NAME = "900000000000003001"
@@ -28,7 +28,7 @@ class TermSource:
     subtrees: tuple[str, ...] = ()
     semantic_types: tuple[str, ...] = ()
     language: str = "ENG"
-    notes: Notes = field(default_factory=Notes)
+    notices: Notices = field(default_factory=Notices)
 
     def rows(self, kind: str, separator: str, shape: str, width: int) -> Iterator[list[str]]:
         """These formats have a fixed number of fields, and no quoting."""
@@ -62,7 +62,7 @@ def read_obo(source: TermSource) -> Iterator[str]:
             if not isinstance(frame, fastobo.term.TermFrame):
                 continue
             if clauses.get("is_obsolete") == "true":
-                source.notes["obsolete terms left out"] += 1
+                source.notices["obsolete terms left out"] += 1
                 continue
             own = names[str(frame.id)] = str(frame.id)
             for clause in frame:
@@ -115,7 +115,7 @@ def read_umls(source: TermSource) -> Iterator[str]:
                 term = _SEMANTIC_TAG.sub("", row[14]) if row[12] == "FN" else row[14]
                 yield _UMLS_QUALIFIER.sub("", term)
             else:
-                source.notes["suppressed terms left out"] += 1
+                source.notices["suppressed terms left out"] += 1
 
 
 def _umls_concepts(source: TermSource) -> set[str] | None:
@@ -138,7 +138,7 @@ def read_snomed(source: TermSource) -> Iterator[str]:
     tags, terms = {}, []
     for _, _, active, _, concept, _, kind, term, _ in _latest(source, 9):
         if active != "1" or concept in retired:
-            source.notes["inactive terms left out"] += 1
+            source.notices["inactive terms left out"] += 1
             continue
         if kind == _FULLY_SPECIFIED_NAME and (tag := _SEMANTIC_TAG.search(term)):
             term, tags[concept] = term[: tag.start()], tag[1]
@@ -162,7 +162,7 @@ def read_meddra(source: TermSource) -> Iterator[str]:
     """The lowest-level terms that are current. They include every preferred term."""
     for row in source.rows("llt.asc", "$", "llt_code$llt_name$... with 11 fields", 12):
         if row[9].upper() == "N":
-            source.notes["non-current terms left out"] += 1
+            source.notices["non-current terms left out"] += 1
         else:
             yield row[1]
 

@@ -6,50 +6,52 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
 
-from alner_tui.formats.base import Notes, Outgoing, labelled_document
-from alner_tui.formats.stretches import merged
+from alner_tui.formats.plumbing.base import Notices, Outgoing, labelled_document
+from alner_tui.formats.plumbing.stretches import merged
 from alner_tui.store.database import paged
-from alner_tui.store.labels import Verdict, histories, resolve
+from alner_tui.store.labels import Consensus, histories, resolve
 from alner_tui.store.project import Project
 from alner_tui.text import Document, Sentence, Span, Stretch
 
 _PAGE = 200  # Documents.
 
-_Judged = list[tuple[Sentence, Verdict]]
+_Judged = list[tuple[Sentence, Consensus]]
 
 
 def whole_documents(
-    project: Project, notes: Notes, split: str | None = None, types: Collection[str] = ()
+    project: Project, notices: Notices, split: str | None = None, types: Collection[str] = ()
 ) -> Iterator[Outgoing]:
     """Every document, saying which stretches were read. With `types`, as if it had no others."""
-    for document, _ in _assembled(project, notes, split, types):
+    for document, _ in _assembled(project, notices, split, types):
         yield Outgoing(document)
 
 
 def labelled_records(
-    project: Project, notes: Notes, split: str | None = None, types: Collection[str] = ()
+    project: Project, notices: Notices, split: str | None = None, types: Collection[str] = ()
 ) -> Iterator[Outgoing]:
     """Only text that was read for every type: a whole document, or else each such sentence."""
-    for document, judged in _assembled(project, notes, split, types):
+    for document, judged in _assembled(project, notices, split, types):
         if document.is_fully_labelled:
             yield Outgoing(document, [sentence.start for sentence, _ in judged])
             continue
-        for sentence, verdict in judged:
-            if verdict.types is None:
-                whole = [span.clipped(0, len(sentence.text)) for span in verdict.spans]
+        for sentence, consensus in judged:
+            if consensus.types is None:
+                whole = [span.clipped(0, len(sentence.text)) for span in consensus.spans]
                 spans = sorted({span for span in whole if span})
-                notes["spans cut at the edge of a sentence"] += len(set(verdict.spans) - set(spans))
+                notices["spans cut at the edge of a sentence"] += len(
+                    set(consensus.spans) - set(spans)
+                )
                 name = f"{document.id}@{sentence.start}-{sentence.end}"
                 group = document.group or document.id
                 yield Outgoing(labelled_document(name, sentence.text, spans, "", group))
-            elif verdict.types or verdict.parts or verdict.spans:
-                notes["sentences left out, as labelled only in part (see --types, or jsonl)"] += 1
+            elif consensus.types or consensus.parts or consensus.spans:
+                notices["sentences left out, as labelled only in part (see --types, or jsonl)"] += 1
             else:
-                notes["unlabelled sentences left out"] += 1
+                notices["unlabelled sentences left out"] += 1
 
 
 def _assembled(
-    project: Project, notes: Notes, split: str | None, only: Collection[str]
+    project: Project, notices: Notices, split: str | None, only: Collection[str]
 ) -> Iterator[tuple[Document, _Judged]]:
     table = project.types()
     wanted = frozenset(map(table.current, only or table.names))
@@ -69,34 +71,34 @@ def _assembled(
                 (sentence, _narrowed(resolve(history.get(sentence.id, ()), table.names), wanted))
                 for sentence in sentences[number]
             ]
-            notes["sentences with a disputed type, not exported as labelled for it"] += sum(
-                bool(verdict.disputed) for _, verdict in judged
+            notices["sentences with a disputed type, not exported as labelled for it"] += sum(
+                bool(consensus.disputed) for _, consensus in judged
             )
-            spans, labelled = _spans(judged, notes), _stretches(text, judged, wanted)
+            spans, labelled = _spans(judged, notices), _stretches(text, judged, wanted)
             yield Document(name, text, spans, labelled, None if group == name else group), judged
 
 
-def _narrowed(verdict: Verdict, wanted: frozenset[str]) -> Verdict:
+def _narrowed(consensus: Consensus, wanted: frozenset[str]) -> Consensus:
     def narrowed(types: frozenset[str] | None) -> frozenset[str] | None:
         return None if types is None or (wanted and wanted <= types) else types & wanted
 
-    agreed = wanted - verdict.disputed
+    agreed = wanted - consensus.disputed
     parts = (
-        replace(p, types=agreed if p.types is None else p.types & agreed) for p in verdict.parts
+        replace(p, types=agreed if p.types is None else p.types & agreed) for p in consensus.parts
     )
-    return Verdict(
-        tuple(span for span in verdict.spans if span.label in agreed),
-        narrowed(verdict.types),
+    return Consensus(
+        tuple(span for span in consensus.spans if span.label in agreed),
+        narrowed(consensus.types),
         tuple(part for part in parts if part.types),
-        verdict.disputed & wanted,
+        consensus.disputed & wanted,
     )
 
 
-def _spans(judged: _Judged, notes: Notes) -> tuple[Span, ...]:
+def _spans(judged: _Judged, notices: Notices) -> tuple[Span, ...]:
     """A span that crosses sentences stays whole unless one of them was labelled without it."""
     holders: dict[Span, set[int]] = defaultdict(set)
-    for index, (sentence, verdict) in enumerate(judged):
-        for span in verdict.spans:
+    for index, (sentence, consensus) in enumerate(judged):
+        for span in consensus.spans:
             holders[span.shifted(sentence.start)].add(index)
     spans: set[Span] = set()
     for span, held in holders.items():
@@ -104,7 +106,7 @@ def _spans(judged: _Judged, notes: Notes) -> tuple[Span, ...]:
         if all(index in held or not _speaks_for(judged[index][1], span) for index in touched):
             spans.add(span)
         else:
-            notes["spans cut back to the sentences that still have them"] += 1
+            notices["spans cut back to the sentences that still have them"] += 1
             spans.update(_cut_back(span, judged, held))
     return tuple(sorted(spans))
 
@@ -118,8 +120,8 @@ def _touched(judged: _Judged, span: Span, inside: int) -> range:
     return range(first, last + 1)
 
 
-def _speaks_for(verdict: Verdict, span: Span) -> bool:
-    return verdict.types is None or span.label in verdict.types | verdict.disputed
+def _speaks_for(consensus: Consensus, span: Span) -> bool:
+    return consensus.types is None or span.label in consensus.types | consensus.disputed
 
 
 def _cut_back(span: Span, judged: _Judged, held: Collection[int]) -> Iterator[Span]:
@@ -132,15 +134,15 @@ def _cut_back(span: Span, judged: _Judged, held: Collection[int]) -> Iterator[Sp
 
 
 def _stretches(text: str, judged: _Judged, wanted: frozenset[str]) -> tuple[Stretch, ...]:
-    if judged and all(verdict.types is None for _, verdict in judged):
+    if judged and all(consensus.types is None for _, consensus in judged):
         return (Stretch(0, len(text)),)
     return tuple(merged(_read_parts(judged, wanted), text))
 
 
 def _read_parts(judged: _Judged, wanted: frozenset[str]) -> Iterable[Stretch]:
     """A file outlives the project, so it names the types."""
-    for sentence, verdict in judged:
-        if verdict.types != frozenset():
-            yield Stretch(sentence.start, sentence.end, verdict.types or wanted or None)
-        for part in verdict.parts:
+    for sentence, consensus in judged:
+        if consensus.types != frozenset():
+            yield Stretch(sentence.start, sentence.end, consensus.types or wanted or None)
+        for part in consensus.parts:
             yield Stretch(sentence.start + part.start, sentence.start + part.end, part.types)

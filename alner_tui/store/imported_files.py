@@ -4,7 +4,7 @@ from hashlib import blake2b
 from os import fsencode
 from pathlib import Path
 
-from alner_tui.formats.naming import KnownFiles
+from alner_tui.formats.plumbing.naming import KnownFiles
 from alner_tui.store.database import transaction
 from alner_tui.store.project import Project
 

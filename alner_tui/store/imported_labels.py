@@ -3,14 +3,14 @@
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 
-from alner_tui.formats.base import Notes
-from alner_tui.formats.stretches import merged
+from alner_tui.formats.plumbing.base import Notices
+from alner_tui.formats.plumbing.stretches import merged
 from alner_tui.store.labels import IMPORT, Label
 from alner_tui.text import Document, Sentence, Span, Stretch
 
 
 def labels_by_sentence(
-    document: Document, sentences: Sequence[Sentence], notes: Notes
+    document: Document, sentences: Sequence[Sentence], notices: Notices
 ) -> Iterator[Label]:
     """A span goes, whole, to each sentence that it touches."""
     if not document.labelled and not document.spans:
@@ -27,7 +27,7 @@ def labels_by_sentence(
     for span in document.spans:
         first = sentences[bisect_right(ends, span.start)].start
         if span.start < first:  # It would start in no sentence, and so be counted in none.
-            notes["spans trimmed of white space before their sentence"] += 1
+            notices["spans trimmed of white space before their sentence"] += 1
             span = span.clipped(first, span.end) or span
         for index in touched(span.start, span.end):
             spans[index].append(span.shifted(-sentences[index].start))

@@ -9,11 +9,11 @@ from dataclasses import dataclass, field, replace
 from hashlib import blake2b
 
 from alner_tui.errors import AlnerError
-from alner_tui.formats.base import Notes
-from alner_tui.formats.checks import checked
+from alner_tui.formats.plumbing.base import Notices
+from alner_tui.formats.plumbing.checks import checked
 from alner_tui.store.database import transaction
 from alner_tui.store.imported_labels import labels_by_sentence
-from alner_tui.store.labels import IMPORT, Label, Verdict, append_label, histories, resolve
+from alner_tui.store.labels import IMPORT, Consensus, Label, append_label, histories, resolve
 from alner_tui.store.pending import BATCH, discard_pending
 from alner_tui.store.project import Project
 from alner_tui.store.types import TypeTable, add_type
@@ -27,12 +27,12 @@ _SentenceRow = tuple[int, int, int, str, str]  # start, tokens, question, sectio
 
 
 @dataclass
-class Imported:
+class ImportCounts:
     documents: int = 0
     sentences: int = 0
     spans: int = 0
     already_there: int = 0
-    notes: Notes = field(default_factory=Counter)
+    notices: Notices = field(default_factory=Counter)
 
 
 def import_documents(
@@ -40,12 +40,12 @@ def import_documents(
     documents: Iterable[Document],
     split: str = "train",
     mode: SentenceMode = SentenceMode.AUTO,
-) -> Imported:
+) -> ImportCounts:
     with project.lock("import"), _workspace(project.db):
         discard_pending(project.db)
         try:
             job = _Import(project, split)
-            for batch in _batches(documents, mode, job.counts.notes):
+            for batch in _batches(documents, mode, job.counts.notices):
                 with transaction(project.db):
                     for document, rows in batch:
                         try:
@@ -82,13 +82,13 @@ def _placed(error: AlnerError, document: Document) -> AlnerError:
 
 
 def _batches(
-    documents: Iterable[Document], mode: SentenceMode, notes: Notes
+    documents: Iterable[Document], mode: SentenceMode, notices: Notices
 ) -> Iterator[list[tuple[Document, list[_SentenceRow]]]]:
     """Reading and splitting happen here, between transactions, so others can write meanwhile."""
     batch, size = [], 0
     for document in documents:
         if not document.source:  # A file's were checked as they were read.
-            document = checked(replace(document, source=f"Document {document.id!r:.80}"), notes)
+            document = checked(replace(document, source=f"Document {document.id!r:.80}"), notices)
         try:
             segments = split_sentences(document.text, mode)
         except AlnerError as error:
@@ -98,7 +98,7 @@ def _batches(
             text = document.text[start:end]
             question = _hash(f"{section.casefold()}\n{' '.join(text.split())}")
             rows.append((start, count_cost_tokens(text), question, section, text))
-        notes["documents without any text"] += not rows
+        notices["documents without any text"] += not rows
         batch.append((document, rows))
         size += 1 + len(rows) + len(document.text) // 1_000
         if size >= BATCH:
@@ -114,14 +114,14 @@ class _Import:
         self.types_are_declared = bool(project.fact("declared_types"))
         self.id = self.db.execute("INSERT INTO imports (at) VALUES (?)", (time.time(),)).lastrowid
         self.types = TypeTable(self.db, self.id)
-        self.counts = Imported()
+        self.counts = ImportCounts()
 
     def add(self, document: Document, rows: list[_SentenceRow]) -> None:
         document = self._with_known_types(document)
         query = "SELECT id, text, split, grp FROM documents WHERE name = ?"
         if (known := self.db.execute(query, (document.id,)).fetchone()) is None:
             labels = list(
-                labels_by_sentence(document, self._insert(document, rows), self.counts.notes)
+                labels_by_sentence(document, self._insert(document, rows), self.counts.notices)
             )
         else:
             self._check_same(document, known)
@@ -140,7 +140,7 @@ class _Import:
                 "Give each document an id of its own, and import it into one split.",
             )
         if document.group not in (None, known["grp"]):
-            self.counts.notes["documents kept in the group that they first came with"] += 1
+            self.counts.notices["documents kept in the group that they first came with"] += 1
 
     def _is_first_sight(self, document: Document, row: int) -> bool:
         if self.db.execute(
@@ -175,7 +175,7 @@ class _Import:
         """A type that differs from one of the project's only in letter case is that type."""
         for known in self.types.names:
             if known.casefold() == name.casefold():
-                self.counts.notes[f"labels of the type {name} taken as {known}"] += 1
+                self.counts.notices[f"labels of the type {name} taken as {known}"] += 1
                 return known
         if self.types_are_declared:
             raise AlnerError(
@@ -212,7 +212,7 @@ class _Import:
         row = self.db.execute(query, (group,)).fetchone()
         if row and row["split"] != self.split:
             note = f"documents whose group is also in {row['split']}, which flatters the scores"
-            self.counts.notes[note] += 1
+            self.counts.notices[note] += 1
         if self.split != "train":
             return False
         if row:
@@ -227,19 +227,19 @@ class _Import:
         sentences = [Sentence(i, text, start=at) for i, text, at in self.db.execute(query, (row,))]
         history = histories(self.db, self.types, (sentence.id for sentence in sentences))
         labels = []
-        for label in labels_by_sentence(document, sentences, self.counts.notes):
+        for label in labels_by_sentence(document, sentences, self.counts.notices):
             rows = history.get(label.sentence, [])
             imported = (row for row in rows if row.origin == IMPORT)
             now = resolve(rows, self.types.names)
             if not (self._says(now, label) or any(self._says(old, label) for old in imported)):
                 labels.append(label)
                 note = "sentences relabelled: this replaces an import, and disputes a person"
-                self.counts.notes[note] += now.types is None or bool(
+                self.counts.notices[note] += now.types is None or bool(
                     now.types & (label.types or now.types)
                 )
         return labels
 
-    def _says(self, old: Label | Verdict, new: Label) -> bool:
+    def _says(self, old: Label | Consensus, new: Label) -> bool:
         """A type that was added by hand since does not make the same file new."""
         spans = {(span.pieces, self.types.current(span.label)) for span in new.spans}
         offered = new.types and frozenset(map(self.types.current, new.types))

@@ -40,7 +40,7 @@ class Label:
 
 
 @dataclass(frozen=True, slots=True)
-class Verdict:
+class Consensus:
     spans: tuple[Span, ...] = ()
     types: frozenset[str] | None = frozenset()  # With an agreed answer; None: all.
     parts: tuple[Stretch, ...] = ()
@@ -66,11 +66,11 @@ def standing(history: Sequence[Label]) -> list[Label]:
     return rows[::-1]
 
 
-def resolve(history: Sequence[Label], types: Sequence[str]) -> Verdict:
+def resolve(history: Sequence[Label], types: Sequence[str]) -> Consensus:
     """Type by type, each annotator's latest answer counts; where they differ, it is disputed."""
     rows = [label for label in standing(history) if label.action in ("accept", "settle")]
     if len(rows) < 2:
-        return Verdict(rows[0].spans, rows[0].types, rows[0].parts) if rows else Verdict()
+        return Consensus(rows[0].spans, rows[0].types, rows[0].parts) if rows else Consensus()
     answers: dict[str, dict[str, tuple[Span, ...]]] = defaultdict(dict)
     for label in rows:
         for name in types if label.types is None else label.types:
@@ -86,7 +86,7 @@ def resolve(history: Sequence[Label], types: Sequence[str]) -> Verdict:
     spans += {span for label in rows for span in label.spans if span.label not in answers}
     is_whole = len(agreed) == len(types)
     parts = () if is_whole else tuple(dict.fromkeys(part for row in rows for part in row.parts))
-    return Verdict(tuple(sorted(spans)), None if is_whole else agreed, parts, frozenset(disputed))
+    return Consensus(tuple(sorted(spans)), None if is_whole else agreed, parts, frozenset(disputed))
 
 
 def append_label(

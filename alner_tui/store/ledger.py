@@ -6,18 +6,18 @@ from dataclasses import dataclass
 from zlib import crc32
 
 from alner_tui.evaluation.cost import Cost
-from alner_tui.store.labels import IMPORT, Label, Verdict, histories, resolve, standing
+from alner_tui.store.labels import IMPORT, Consensus, Label, histories, resolve, standing
 from alner_tui.store.project import Project
 from alner_tui.text import Span
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class LedgerEntry:
     sentence: int
     tokens: int
     held_out: bool
     rows: list[Label]  # Those that stand, oldest first.
-    verdict: Verdict
+    consensus: Consensus
 
     @property
     def answers(self) -> dict[str, Label]:
@@ -37,7 +37,7 @@ class Entry:
 
     @property
     def is_answered(self) -> bool:
-        return self.verdict.types != frozenset() or bool(self.verdict.disputed)
+        return self.consensus.types != frozenset() or bool(self.consensus.disputed)
 
     @property
     def is_settled(self) -> bool:
@@ -68,7 +68,7 @@ class Ledger:
 
     def _start_again(self) -> None:
         self.types = self.project.types()
-        self.entries: dict[int, Entry] = {}
+        self.entries: dict[int, LedgerEntry] = {}
         self.spans: Counter[str] = Counter()
         self.disputed: set[int] = set()
         self.awaiting: dict[int, str] = {}  # A second opinion; with who gave the first.
@@ -104,19 +104,21 @@ class Ledger:
         for sentence in sentences:
             if row := db.execute(query, (sentence,)).fetchone():
                 history = found.get(sentence, [])
-                verdict = resolve(history, types.names)
-                self._enter(Entry(sentence, row[0], bool(row[1]), standing(history), verdict))
+                consensus = resolve(history, types.names)
+                self._enter(
+                    LedgerEntry(sentence, row[0], bool(row[1]), standing(history), consensus)
+                )
 
-    def _enter(self, entry: Entry) -> None:
+    def _enter(self, entry: LedgerEntry) -> None:
         sentence, answers = entry.sentence, entry.answers
         if old := self.entries.pop(sentence, None):  # So that the latest comes last.
-            self.spans.subtract(span.label for span in old.verdict.spans if span.start >= 0)
+            self.spans.subtract(span.label for span in old.consensus.spans if span.start >= 0)
         self.entries[sentence] = entry
-        self.spans.update(span.label for span in entry.verdict.spans if span.start >= 0)
+        self.spans.update(span.label for span in entry.consensus.spans if span.start >= 0)
         self._work.pop(sentence, None)
         if (work := entry.work).sentences:
             self._work[sentence] = work
-        (self.disputed.add if entry.verdict.disputed else self.disputed.discard)(sentence)
+        (self.disputed.add if entry.consensus.disputed else self.disputed.discard)(sentence)
         self.awaiting.pop(sentence, None)
         is_shared = crc32(b"%d" % sentence) < self._overlap * 2**32
         if is_shared and len(answers) == 1 and IMPORT not in answers and not entry.is_settled:

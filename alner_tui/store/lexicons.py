@@ -17,7 +17,7 @@ from zipfile import BadZipFile
 from alner_tui import __version__
 from alner_tui.config import Settings
 from alner_tui.errors import AlnerError, unknown
-from alner_tui.formats.output import atomic_file
+from alner_tui.formats.plumbing.output import atomic_file
 from alner_tui.lexicon import Lexicon, starter_lexicon
 from alner_tui.lexicon.index import TermIndex
 from alner_tui.store.database import transaction

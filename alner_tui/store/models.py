@@ -31,7 +31,7 @@ class TypeScores(BaseModel):
     interval: tuple[float, float] | None = None
 
 
-class Scores(BaseModel):
+class CardScores(BaseModel):
     source: Literal["test", "held-out"]
     fingerprint: str
     sentences: int
@@ -67,7 +67,7 @@ class Card(BaseModel):
     spans: dict[str, int]
     lexicons: list[str]
     splitting: Splitting
-    scores: Scores | None = None
+    scores: CardScores | None = None
     stale: bool = False  # Exported though the project's labels had changed.
     files: dict[str, str] = {}  # The SHA-256 of each.
 

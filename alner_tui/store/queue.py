@@ -12,7 +12,7 @@ from alner_tui.text import Span
 LABELLING = "labelling"  # The id of a project's one labelling run.
 
 
-class Queued(NamedTuple):
+class QueuedSentence(NamedTuple):
     sentence: int
     origin: str  # The strategy that chose it.
     reason: str
@@ -32,7 +32,7 @@ def latest_round(runs_db: sqlite3.Connection) -> Latest:
     return Latest(0, {}, {})
 
 
-def write_queue(runs_db: sqlite3.Connection, queue: Sequence[Queued]) -> None:
+def write_queue(runs_db: sqlite3.Connection, queue: Sequence[QueuedSentence]) -> None:
     rows = [
         (rank, *item[:3], json.dumps([(s.start, s.end, s.label) for s in item.spans]))
         for rank, item in enumerate(queue)
@@ -42,9 +42,9 @@ def write_queue(runs_db: sqlite3.Connection, queue: Sequence[Queued]) -> None:
         runs_db.executemany("INSERT INTO queue VALUES (?, ?, ?, ?, ?)", rows)
 
 
-def read_queue(runs_db: sqlite3.Connection) -> list[Queued]:
+def read_queue(runs_db: sqlite3.Connection) -> list[QueuedSentence]:
     query = "SELECT sentence, origin, reason, spans FROM queue ORDER BY rank"
     return [
-        Queued(sentence, origin, reason, tuple(Span(*span) for span in json.loads(spans)))
+        QueuedSentence(sentence, origin, reason, tuple(Span(*span) for span in json.loads(spans)))
         for sentence, origin, reason, spans in runs_db.execute(query).fetchall()
     ]

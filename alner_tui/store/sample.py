@@ -3,7 +3,7 @@
 import random
 import sqlite3
 
-from alner_tui.engine.sampling import Member, stratify
+from alner_tui.active.sampling import SampleMember, stratify
 from alner_tui.lexicon import Lexicon
 from alner_tui.store.database import paged, transaction
 from alner_tui.store.project import Project
@@ -18,8 +18,8 @@ _UNLISTED = """SELECT id FROM live_sentences AS s WHERE held_out AND NOT EXISTS 
     AND twin.split = 'train' AND (twin.id < s.id OR NOT twin.held_out))"""
 
 
-def read_sample(db: sqlite3.Connection) -> list[Member]:
-    return [Member(*row) for row in db.execute("SELECT * FROM sample").fetchall()]
+def read_sample(db: sqlite3.Connection) -> list[SampleMember]:
+    return [SampleMember(*row) for row in db.execute("SELECT * FROM sample").fetchall()]
 
 
 def freeze_sample(project: Project, lexicon: Lexicon) -> None:
@@ -32,7 +32,7 @@ def freeze_sample(project: Project, lexicon: Lexicon) -> None:
     lots = {sentence: lot for sentence in ids if (lot := rng.random()) < share}
     sentences = list(sentences_by_id(project, lots).values())
     members = [
-        Member(sentence.id, stratum, lots[sentence.id], 1 / share)
+        SampleMember(sentence.id, stratum, lots[sentence.id], 1 / share)
         for sentence, stratum in zip(sentences, stratify(sentences, lexicon), strict=True)
     ]
     with transaction(db):

@@ -70,6 +70,6 @@ def read_examples(
         page = sentences[first : first + 5_000]
         history = histories(project.db, types, (sentence.id for sentence in page))
         for sentence in page:
-            if (verdict := resolve(history[sentence.id], types.names)).is_usable:
-                examples.append(Example(sentence, verdict.spans, verdict.types))
+            if (consensus := resolve(history[sentence.id], types.names)).is_usable:
+                examples.append(Example(sentence, consensus.spans, consensus.types))
     return examples

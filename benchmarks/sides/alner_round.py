@@ -5,12 +5,12 @@ from itertools import islice
 
 from job import play, read_job
 
+from alner_tui.active.loop import Loop, explain
+from alner_tui.active.strategies import find_strategy
 from alner_tui.config import load_settings
-from alner_tui.engine.loop import Loop, explain
 from alner_tui.learners import Resources, create_learner
 from alner_tui.learners.transformer.fast_recipe import EPOCHS
 from alner_tui.lexicon import starter_lexicon
-from alner_tui.strategies import find_strategy
 from alner_tui.text import Example, Sentence, Span, bio
 
 

@@ -7,8 +7,8 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 import pytest
 
 from alner_tui.errors import AlnerError
-from alner_tui.runner.dataset import DATASETS
 from alner_tui.store import Project
+from alner_tui.workflows.dataset import DATASETS
 from tests.formats.tools import export, lines, mentions, put, read, run
 from tests.helpers import shared
 

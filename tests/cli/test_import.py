@@ -7,7 +7,7 @@ import time
 import pytest
 
 from alner_tui.errors import AlnerError
-from alner_tui.formats import files
+from alner_tui.formats.plumbing import files
 from alner_tui.store import Project, importing
 from alner_tui.store.labels import Label, append_label
 from alner_tui.store.sentences import read_examples, read_sentences

@@ -8,7 +8,7 @@ from alner_tui.cli import app
 from alner_tui.errors import AlnerError
 from alner_tui.store import Project
 from tests.helpers import marked
-from tests.tui.labeller.desks import project_of
+from tests.tui.labeller.sittings import project_of
 
 
 def run(project, *arguments):

@@ -1,7 +1,7 @@
 import json
 from dataclasses import replace
 
-from alner_tui.reports.corpus import survey
+from alner_tui.analysis.corpus import survey
 from alner_tui.store import Project
 from alner_tui.store.importing import import_documents
 from alner_tui.store.labels import Label, append_label
@@ -30,8 +30,8 @@ def test_each_check_finds_its_case_and_no_other(tmp_path):
     splits = survey(faulty_project(tmp_path))
     found = {
         (split, name): [case.place for case in finding.cases]
-        for split, census in splits.items()
-        for name, finding in census.checks.items()
+        for split, statistics in splits.items()
+        for name, finding in statistics.checks.items()
         if finding.count
     }
     assert found == {

@@ -4,10 +4,10 @@ from statistics import fmean
 import numpy as np
 import pytest
 
+from alner_tui.active.sampling import SampleMember, asking_order, stratify, stratum_sizes
 from alner_tui.config.settings import CostSettings
-from alner_tui.engine.sampling import Member, asking_order, stratify, stratum_sizes
 from alner_tui.evaluation.cost import Cost
-from alner_tui.evaluation.estimates import Observation, Sample
+from alner_tui.evaluation.estimates import Observation, StratifiedSample
 from alner_tui.evaluation.timing import refit
 from alner_tui.lexicon import Lexicon
 from alner_tui.text import Example, Sentence, Span
@@ -20,7 +20,7 @@ def seen(stratum, gold=(), predicted=(), types=None):
 
 
 def estimate(observations, sizes):
-    return Sample(observations, sizes, ["ADE"]).estimates(np.random.default_rng(0))["ADE"]
+    return StratifiedSample(observations, sizes, ["ADE"]).estimates(np.random.default_rng(0))["ADE"]
 
 
 def test_intervals_cover_the_truth_where_the_cued_spans_are_the_easy_ones():
@@ -28,7 +28,7 @@ def test_intervals_cover_the_truth_where_the_cued_spans_are_the_easy_ones():
     population += [seen("", ADE)] * 40 + [seen("")] * 1860
     truth, rng, found = 160 / (160 + 20 + 40), np.random.default_rng(0), []
     for _ in range(60):
-        members = [Member(n, one.stratum, rng.random()) for n, one in enumerate(population)]
+        members = [SampleMember(n, one.stratum, rng.random()) for n, one in enumerate(population)]
         rows = islice(asking_order(members), 120)
         found.append(estimate([population[row] for row in rows], stratum_sizes(members)))
     assert fmean(one.low <= truth <= one.high for one in found) >= 0.93

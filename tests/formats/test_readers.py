@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from alner_tui.formats.offsets import Mention, locate
+from alner_tui.formats.plumbing.offsets import QuotedSpan, locate
 from alner_tui.text import Span, Stretch
 from tests.formats.tools import lines, mentions, put, read, row
 
@@ -121,7 +121,7 @@ def test_label_studio_may_count_utf16_units(tmp_path):
 @given(st.text("ab🙂é\n", max_size=12), st.sampled_from(["utf-16-le", "utf-8"]))
 def test_offsets_in_other_units_are_converted(before, encoding):
     start = len(before.encode(encoding)) // len("a".encode(encoding))
-    found = locate(before + "pain", [Mention([(start, start + 4)], "P", "pain", "")], Counter())
+    found = locate(before + "pain", [QuotedSpan([(start, start + 4)], "P", "pain", "")], Counter())
     assert found == [Span(len(before), len(before) + 4, "P")]
 
 

@@ -9,8 +9,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from alner_tui.formats.base import Outgoing, labelled_document
-from alner_tui.formats.offsets import span_of
+from alner_tui.formats.plumbing.base import Outgoing, labelled_document
+from alner_tui.formats.plumbing.offsets import span_of
 from alner_tui.formats.writing import WRITERS, write_documents
 from alner_tui.store import Project
 from alner_tui.store.exporting import whole_documents

@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 
 from alner_tui.errors import AlnerError
-from alner_tui.formats.output import atomic_file, atomic_folder, spreadsheet_safe
+from alner_tui.formats.plumbing.output import atomic_file, atomic_folder, spreadsheet_safe
 from tests.formats.tools import put, read
 
 HEADER = ["note_id", "patient_id", "note_text"]

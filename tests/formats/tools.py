@@ -7,7 +7,7 @@ from contextlib import redirect_stderr, redirect_stdout
 from types import SimpleNamespace
 
 from alner_tui.cli import app
-from alner_tui.formats.base import ReadOptions
+from alner_tui.formats.plumbing.base import ReadOptions
 from alner_tui.formats.reading import read_documents
 
 

@@ -11,15 +11,15 @@ from textual.binding import Binding, BindingType
 from textual.containers import Container
 from textual.widgets import Footer, Static
 
+from alner_tui.analysis.results import AXES, Axis
 from alner_tui.errors import AlnerError, describe
-from alner_tui.reports.results import AXES, Axis
-from alner_tui.runner.demo import is_synthetic
 from alner_tui.store import Project
 from alner_tui.tui.dashboard import bars
 from alner_tui.tui.dashboard.board import Board
 from alner_tui.tui.dashboard.look import DARK, LIGHT, dotted, muted, styled
 from alner_tui.tui.dashboard.page import TALL, WIDE, Page, next_in
 from alner_tui.tui.safe import SafeApp, visible
+from alner_tui.workflows.demo import is_synthetic
 
 PAGES = ("Overview", "Selections", "Compare", "Errors", "Runs")  # Each in a module of its name.
 POLL = 0.2  # Seconds between looks at the store.
@@ -138,9 +138,9 @@ class Dashboard(SafeApp):
         self.theme = next_in([DARK.name, LIGHT.name], self.theme)
 
     def action_help(self) -> None:
-        from alner_tui.tui.dashboard.dialogs import Help
+        from alner_tui.tui.dashboard.dialogs import DashboardHelp
 
-        self.push_screen(Help())
+        self.push_screen(DashboardHelp())
 
     def action_new_run(self) -> None:
         from alner_tui.tui.dashboard.form import NewRun  # The list of strategies brings NumPy.
@@ -157,7 +157,7 @@ class Dashboard(SafeApp):
         self.run_worker(self._export, thread=True)
 
     def _export(self) -> None:
-        from alner_tui.reports.export import export_results
+        from alner_tui.export.results import export_results
 
         try:
             folder = export_results(Project(self.board.project.root))[0].parent

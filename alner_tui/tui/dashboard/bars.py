@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from textual.content import Content
 
-from alner_tui.reports import phrases
-from alner_tui.reports.results import Result
-from alner_tui.reports.time_left import seconds_left
+from alner_tui.analysis import phrases
+from alner_tui.analysis.results import Result
+from alner_tui.analysis.time_left import seconds_left
 from alner_tui.tui.dashboard.board import Board
 from alner_tui.tui.dashboard.look import bar, dotted, muted, state, styled
 

@@ -4,14 +4,14 @@ import subprocess
 import time
 from collections.abc import Iterable
 
+from alner_tui.analysis.results import Axis, Result, foremost
 from alner_tui.config import Settings
 from alner_tui.errors import AlnerError
 from alner_tui.evaluation.scores import Match
-from alner_tui.reports.results import Axis, Result, foremost
-from alner_tui.runner.background import start_simulation
-from alner_tui.runner.child import engine_error
 from alner_tui.store import Project
 from alner_tui.store.runs import ACTIVE, Run, RunStore
+from alner_tui.workflows.processes.child import engine_error
+from alner_tui.workflows.processes.simulation import start_simulation
 
 _LIFE_CHECK = 1.0  # Seconds. A killed engine writes nothing, so only its lock tells.
 

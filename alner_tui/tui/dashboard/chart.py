@@ -9,10 +9,10 @@ from textual.content import Content
 from textual.content import Span as Styled
 from textual.widget import Widget
 
-from alner_tui.reports import phrases
-from alner_tui.reports.curves import Points, Step, f1_at
-from alner_tui.reports.results import BASELINE
-from alner_tui.reports.scales import cost_scale, score_scale
+from alner_tui.analysis import phrases
+from alner_tui.analysis.curves import Points, Step, f1_at
+from alner_tui.analysis.results import BASELINE
+from alner_tui.analysis.scales import cost_scale, score_scale
 from alner_tui.tui.dashboard.look import muted, series_look, styled
 
 _GUTTER = 6
@@ -20,7 +20,7 @@ _UNCROWDED = 4
 _DOTS = ((0x01, 0x02, 0x04, 0x40), (0x08, 0x10, 0x20, 0x80))  # A cell's bits, by column and row.
 
 
-class Line(NamedTuple):
+class Curve(NamedTuple):
     name: str
     marker: str  # Empty for a line in the background, which is not named either.
     colour: str
@@ -30,7 +30,7 @@ class Line(NamedTuple):
 
 def strategy_lines(
     drawn: Mapping[str, Sequence[Step]], strategies: Sequence[str], chosen: str, with_bands: bool
-) -> list[Line]:
+) -> list[Curve]:
     """In a crowd, only the chosen strategy, the leader and random stand out."""
     ends = {name: steps[-1].f1.mean for name, steps in drawn.items() if steps}
     leader, lines = max(ends, key=ends.__getitem__, default=""), []
@@ -39,7 +39,7 @@ def strategy_lines(
         stands_out = len(drawn) <= _UNCROWDED or name in (chosen, BASELINE, leader)
         banded = steps if with_bands and name in (chosen, BASELINE) else ()
         lines.append(
-            Line(
+            Curve(
                 name,
                 *(series_look(name, strategies) if stands_out else ("", "$faint")),
                 [(step.cost, step.f1.mean) for step in steps],
@@ -52,10 +52,10 @@ def strategy_lines(
 class Chart(Widget):
     def __init__(self, id: str) -> None:
         super().__init__(id=id, classes="panel")
-        self.lines: Sequence[Line] = ()
+        self.lines: Sequence[Curve] = ()
         self.empty = ""
 
-    def show(self, title: str, axis: str, lines: Sequence[Line], empty: str) -> None:
+    def show(self, title: str, axis: str, lines: Sequence[Curve], empty: str) -> None:
         """Later lines are drawn over earlier ones."""
         self.lines, self.empty = [line for line in lines if line.points], empty
         self.border_title = styled(title, "")
@@ -70,7 +70,7 @@ class Chart(Widget):
 
 
 class _Drawing:
-    def __init__(self, lines: Sequence[Line], width: int, height: int) -> None:
+    def __init__(self, lines: Sequence[Curve], width: int, height: int) -> None:
         self.lines, self.height = lines, height - 2
         longest = max((cell_len(line.name) for line in lines if line.marker), default=0)
         self.name_width = min(longest, width // 5)
@@ -95,7 +95,7 @@ class _Drawing:
         x = self.across.share(cost) * (2 * self.width - 1)
         return round(x), round(1.5 + 4 * (1 - self.up.share(score)) * (self.height - 1))
 
-    def _stroke(self, line: Line) -> None:
+    def _stroke(self, line: Curve) -> None:
         cells: dict[tuple[int, int], int] = {}
         for (x0, y0), (x1, y1) in pairwise(self._dot(*point) for point in line.points):
             steps = max(abs(x1 - x0), abs(y1 - y0), 1)
@@ -107,7 +107,7 @@ class _Drawing:
                     )
         self.signs |= {cell: (chr(0x2800 + bits), line.colour) for cell, bits in cells.items()}
 
-    def _band(self, line: Line) -> None:
+    def _band(self, line: Curve) -> None:
         if not line.band:
             return
         lows, highs = ([(step[0], step[side]) for step in line.band] for side in (1, 2))

@@ -10,21 +10,21 @@ from textual.binding import Binding, BindingType
 from textual.containers import Container
 from textual.content import Content
 
+from alner_tui.analysis import phrases
+from alner_tui.analysis.answers import headline
+from alner_tui.analysis.batches import BatchContents, mean_batches
+from alner_tui.analysis.comparison import compare, rates, shown_target
+from alner_tui.analysis.curves import curves
+from alner_tui.analysis.results import BASELINE, Result, by_strategy
 from alner_tui.evaluation.scores import AVERAGES
 from alner_tui.evaluation.statistics import SIGNIFICANCE, Estimate
-from alner_tui.reports import phrases
-from alner_tui.reports.answers import headline
-from alner_tui.reports.batches import Batch, mean_batches
-from alner_tui.reports.comparison import compare, rates, shown_target
-from alner_tui.reports.curves import curves
-from alner_tui.reports.results import BASELINE, Result, by_strategy
 from alner_tui.tui.dashboard import look
 from alner_tui.tui.dashboard.board import Board
 from alner_tui.tui.dashboard.chart import Chart, strategy_lines
 from alner_tui.tui.dashboard.dialogs import Choice
 from alner_tui.tui.dashboard.look import dotted, muted, styled
 from alner_tui.tui.dashboard.page import AXIS, MATCH, NO_SCORES, TALL, Page, next_in
-from alner_tui.tui.dashboard.table import Cell, Column, Table
+from alner_tui.tui.dashboard.table import Cell, Column, TableView
 from alner_tui.tui.safe import plain
 
 _TABLES = ("standings", "rates", "rare", "costs")
@@ -44,13 +44,13 @@ class Compare(Page):
         super().__init__(board)
         self.label, self.asked_label, self.open_table = "micro", "", _TABLES[0]
         self.experiment: Sequence[Result] = ()
-        self._batches: tuple[object, dict[str, list[Batch]]] = None, {}
+        self._batches: tuple[object, dict[str, list[BatchContents]]] = None, {}
 
     def compose(self) -> ComposeResult:
         yield Chart("plot")
         with Container(id="tables"):
             for name in _TABLES:
-                yield Table[str](name, has_cursor=name == "standings").set_class(
+                yield TableView[str](name, has_cursor=name == "standings").set_class(
                     name == self.open_table, "-open"
                 )
 
@@ -63,7 +63,7 @@ class Compare(Page):
         self._rates()
         self._follow_cursor()
 
-    @on(Table.Moved)
+    @on(TableView.Moved)
     def _follow_cursor(self) -> None:
         self._plot()
         if self.has_class("-together") or self.open_table in ("rare", "costs"):
@@ -71,7 +71,7 @@ class Compare(Page):
 
     @property
     def _chosen(self) -> str | None:
-        return self.query_one("#standings", Table).key
+        return self.query_one("#standings", TableView).key
 
     def _marked(self, strategy: str) -> Content:
         marker, colour = look.series_look(strategy, [r.run.strategy for r in self.experiment])
@@ -118,7 +118,7 @@ class Compare(Page):
             Column("saving", 12, grows=1),
             Column("p", 6, grows=1),
         ]
-        table = self.query_one("#standings", Table)
+        table = self.query_one("#standings", TableView)
         table.show(columns, list(standings), cells, phrases.TOO_FEW if result.rounds else NO_SCORES)
         if not any(standing.gain for standing in standings.values()):
             note = f"gains need {BASELINE} and another strategy, with the same seeds"
@@ -150,7 +150,7 @@ class Compare(Page):
             *(Column(title, 15, grows=1) for title in ("SAR", "TAR", "CAR")),
         ]
         empty = f"These need a target, or a finished run of {BASELINE}."
-        self.query_one("#rates", Table).show(columns, list(table), cells, empty)
+        self.query_one("#rates", TableView).show(columns, list(table), cells, empty)
         title = f"share of the pool to reach strict micro-F1 {target[0]:.3f}" if target else ""
         self.entitle("#rates", title or "annotation rates", target[1] if target else "")
 
@@ -162,7 +162,7 @@ class Compare(Page):
         self._rare_spans(self._batches[1])
         self._costs(self._batches[1].get(self._chosen or "", []))
 
-    def _rare_spans(self, batches: dict[str, list[Batch]]) -> None:
+    def _rare_spans(self, batches: dict[str, list[BatchContents]]) -> None:
         numbers = sorted({batch.round for own in batches.values() for batch in own} - {0})
         found = {
             name: {b.round: b.rare_spans for b in own if b.round} for name, own in batches.items()
@@ -183,10 +183,10 @@ class Compare(Page):
             Column("", 8, left=True, grows=6, optional=True),
         ]
         names = sorted(found, key=lambda name: -totals[name])
-        self.query_one("#rare", Table).show(columns, names, cells, NO_SCORES)
+        self.query_one("#rare", TableView).show(columns, names, cells, NO_SCORES)
         self.entitle("#rare", "rare spans in each batch", "mean over seeds")
 
-    def _costs(self, batches: Sequence[Batch]) -> None:
+    def _costs(self, batches: Sequence[BatchContents]) -> None:
         def cells(place: int) -> list[Cell]:
             batch = batches[place]
             counts = (batch.sentences, batch.tokens, batch.spans, batch.entity_tokens)
@@ -202,13 +202,13 @@ class Compare(Page):
             ),
             *(Column(label, min(max(len(label), 5), 12) + 1, optional=True) for label in rare),
         ]
-        self.query_one("#costs", Table).show(columns, range(len(batches)), cells, NO_SCORES)
+        self.query_one("#costs", TableView).show(columns, range(len(batches)), cells, NO_SCORES)
         title = dotted("true cost of each batch", self._chosen or "")
         self.entitle("#costs", title, "in spans: tokens inside a span")
 
     def action_next_table(self) -> None:
         self.open_table = next_in(_TABLES, self.open_table)
-        for table in self.query(Table):
+        for table in self.query(TableView):
             table.set_class(table.id == self.open_table, "-open")
         self._follow_cursor()
         self.take_focus()

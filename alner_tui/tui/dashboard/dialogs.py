@@ -72,7 +72,7 @@ class Confirm(ModalScreen[bool]):
         yield box
 
 
-class Help(ModalScreen[None]):
+class DashboardHelp(ModalScreen[None]):
     AUTO_FOCUS = "*"
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape,q,question_mark", "dismiss")]
 

@@ -11,11 +11,10 @@ from textual.containers import Horizontal, VerticalScroll
 from textual.content import Content
 from textual.widgets import Static
 
-from alner_tui.evaluation.confusion import Cell as Pair
-from alner_tui.evaluation.confusion import Outcome, Reading, confusion
-from alner_tui.reports import phrases
-from alner_tui.reports.mistakes import readings
-from alner_tui.reports.results import Result
+from alner_tui.analysis import phrases
+from alner_tui.analysis.mistakes import readings
+from alner_tui.analysis.results import Result
+from alner_tui.evaluation.confusion import Outcome, Reading, TypePair, confusion
 from alner_tui.text import Span
 from alner_tui.tui.dashboard import look
 from alner_tui.tui.dashboard.board import Board
@@ -23,7 +22,7 @@ from alner_tui.tui.dashboard.look import dotted, muted
 from alner_tui.tui.dashboard.matrix import Matrix
 from alner_tui.tui.dashboard.page import MATCH, NO_SCORES, OTHER_RUN, Page
 from alner_tui.tui.dashboard.sentence import excerpt, span_marks
-from alner_tui.tui.dashboard.table import Cell, Column, Table
+from alner_tui.tui.dashboard.table import Cell, Column, TableView
 from alner_tui.tui.marks import Mark, marked
 
 
@@ -40,15 +39,15 @@ class Errors(Page):
     def __init__(self, board: Board) -> None:
         super().__init__(board)
         self.readings: dict[int, Reading] = {}
-        self.cells: dict[Pair, list[Outcome]] = {}
+        self.cells: dict[TypePair, list[Outcome]] = {}
         self.types: Sequence[str] = ()
         self._read: object = None
 
     def compose(self) -> ComposeResult:
         with Horizontal(id="counts"):
             yield Matrix()
-            yield Table[Pair]("mistakes")
-        yield Table[int]("examples")
+            yield TableView[TypePair]("mistakes")
+        yield TableView[int]("examples")
         with Horizontal(id="pair"):
             for side in ("gold", "predicted"):
                 with VerticalScroll(id=side, classes="panel"):
@@ -66,24 +65,24 @@ class Errors(Page):
         self.entitle("#matrix", dotted(f"confusion on {source}", self.board.match), "predicted →")
         mistakes = sorted((c for c in counts if c[0] != c[1]), key=lambda cell: -counts[cell])
 
-        def cells(cell: Pair) -> list[Cell]:
+        def cells(cell: TypePair) -> list[Cell]:
             share = counts[cell] / counts[mistakes[0]]
             return [_named(cell), f"{counts[cell]:,}", partial(look.bar, share, colour="$error")]
 
         columns = [Column("mistake", 28, True, 1), Column("spans", 5), Column("", 8, True, 1, True)]
-        self.query_one("#mistakes", Table).show(columns, mistakes, cells, "None.")
+        self.query_one("#mistakes", TableView).show(columns, mistakes, cells, "None.")
         self.entitle("#mistakes", "commonest mistakes")
         self._examples()
 
-    @on(Table.Moved, "#mistakes")
+    @on(TableView.Moved, "#mistakes")
     def _follow_mistake(self) -> None:
-        if cell := self.query_one("#mistakes", Table).key:
+        if cell := self.query_one("#mistakes", TableView).key:
             self.query_one(Matrix).point_at(cell)
             self.query_one(Matrix).action_move(0)
 
-    @on(Table.Moved, "#matrix")
+    @on(TableView.Moved, "#matrix")
     def _follow_matrix(self) -> None:
-        self.query_one("#examples", Table).keys = ()
+        self.query_one("#examples", TableView).keys = ()
         self._examples()
 
     @property
@@ -98,7 +97,7 @@ class Errors(Page):
             gold, predicted = (partial(self._around, outcomes[place], side) for side in (0, 1))
             return [gold, look.styled("│", "$faint"), predicted]
 
-        self.query_one("#examples", Table).show(columns, range(len(outcomes)), cells, "None.")
+        self.query_one("#examples", TableView).show(columns, range(len(outcomes)), cells, "None.")
         count = phrases.counted(len(outcomes), "span")
         self.entitle("#examples", dotted(_named(cell), count) if cell else "sentences")
         self._pair()
@@ -117,9 +116,9 @@ class Errors(Page):
         shown = excerpt(text, self._marks(outcome, side, with_others=False), start, start + width)
         return muted("…" * bool(start)) + shown
 
-    @on(Table.Moved, "#examples")
+    @on(TableView.Moved, "#examples")
     def _pair(self) -> None:
-        place = self.query_one("#examples", Table).key
+        place = self.query_one("#examples", TableView).key
         outcome = None if place is None else self._outcomes[place]
         for side, name in enumerate(("gold", "predicted")):
             if outcome:
@@ -139,7 +138,7 @@ class Errors(Page):
         self.screen.set_focus(self.query_one("#examples" if self.has_class("-open") else self.MAIN))
 
     def action_next_mistake(self) -> None:
-        table = self.query_one("#mistakes", Table)
+        table = self.query_one("#mistakes", TableView)
         is_there = table.key == self.query_one(Matrix).cell
         table.action_move(is_there if table.cursor + 1 < len(table.keys) else -table.cursor)
 
@@ -153,7 +152,7 @@ def _focus(outcome: Outcome) -> Span:
     return span
 
 
-def _named(cell: Pair) -> str:
+def _named(cell: TypePair) -> str:
     gold, predicted = cell
     if gold and predicted:
         return f"{gold} found" if gold == predicted else f"{gold} taken for {predicted}"

@@ -11,10 +11,10 @@ from textual.content import Content
 from textual.screen import ModalScreen
 from textual.widgets import Button, Input, Label, OptionList, Select, Static
 
+from alner_tui.active.strategies import STRATEGIES
+from alner_tui.analysis.results import BASELINE
 from alner_tui.config import Settings
 from alner_tui.errors import AlnerError
-from alner_tui.reports.results import BASELINE
-from alner_tui.strategies import STRATEGIES
 from alner_tui.tui.dashboard.board import Board
 from alner_tui.tui.dashboard.look import muted, styled
 from alner_tui.tui.safe import plain

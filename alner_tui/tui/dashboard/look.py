@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from textual.content import Content
 from textual.theme import Theme
 
-from alner_tui.reports import phrases
-from alner_tui.reports.answers import NOISE
-from alner_tui.reports.results import BASELINE
+from alner_tui.analysis import phrases
+from alner_tui.analysis.answers import NOISE
+from alner_tui.analysis.results import BASELINE
 from alner_tui.store.runs import Run
 from alner_tui.tui.safe import plain
 

@@ -7,14 +7,14 @@ from textual import events
 from textual.binding import Binding, BindingType
 from textual.content import Content
 
-from alner_tui.evaluation.confusion import Cell as Pair
+from alner_tui.evaluation.confusion import TypePair
 from alner_tui.tui.dashboard.look import styled, type_name
-from alner_tui.tui.dashboard.table import Cell, Column, Table
+from alner_tui.tui.dashboard.table import Cell, Column, TableView
 
 _NONE = "none"
 
 
-class Matrix(Table[int]):
+class Matrix(TableView[int]):
     """Gold types down and predicted types across. Columns scroll; the names stay."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -28,10 +28,10 @@ class Matrix(Table[int]):
         self.across, self._first = 0, 0
 
     @property
-    def cell(self) -> Pair | None:
+    def cell(self) -> TypePair | None:
         return (self.labels[self.cursor], self.labels[self.across]) if self.labels else None
 
-    def show_counts(self, counts: Mapping[Pair, int], rare: Sequence[str], empty: str) -> None:
+    def show_counts(self, counts: Mapping[TypePair, int], rare: Sequence[str], empty: str) -> None:
         """The cursor stays in its cell; at first it is on the commonest mistake."""
         was, types = self.cell, sorted({label for cell in counts for label in cell if label})
         labels = self.labels = [*types, None] if types else []
@@ -54,7 +54,7 @@ class Matrix(Table[int]):
         elif mistakes:
             self.point_at(max(mistakes, key=counts.__getitem__))
 
-    def point_at(self, cell: Pair) -> None:
+    def point_at(self, cell: TypePair) -> None:
         self.cursor, self.across = map(self.labels.index, cell)
         self.refresh()
 

@@ -10,14 +10,14 @@ from textual.containers import Horizontal, Vertical
 from textual.content import Content
 from textual.widgets import Digits, Static
 
+from alner_tui.analysis import phrases
+from alner_tui.analysis.answers import answers, change, headline
+from alner_tui.analysis.curves import curves
+from alner_tui.analysis.results import Result
 from alner_tui.evaluation.records import Selection
-from alner_tui.reports import phrases
-from alner_tui.reports.answers import answers, change, headline
-from alner_tui.reports.curves import curves
-from alner_tui.reports.results import Result
 from alner_tui.store.sentences import sentences_by_id
 from alner_tui.tui.dashboard import look
-from alner_tui.tui.dashboard.chart import Chart, Line, strategy_lines
+from alner_tui.tui.dashboard.chart import Chart, Curve, strategy_lines
 from alner_tui.tui.dashboard.look import dotted, muted, styled
 from alner_tui.tui.dashboard.page import (
     AXIS,
@@ -30,7 +30,7 @@ from alner_tui.tui.dashboard.page import (
     Page,
 )
 from alner_tui.tui.dashboard.sentence import LEGEND, one_line
-from alner_tui.tui.dashboard.table import Cell, Column, Table
+from alner_tui.tui.dashboard.table import Cell, Column, TableView
 from alner_tui.tui.safe import plain
 
 _COLOURS = {"micro": "$series-0", "rare": "$series-1"}
@@ -58,8 +58,8 @@ class Overview(Page):
                 yield Chart("curves")
                 yield Chart("race")
             with Vertical(id="lists"):
-                yield Table[str]("types")
-                yield Table[int]("picks", has_cursor=False)
+                yield TableView[str]("types")
+                yield TableView[int]("picks", has_cursor=False)
 
     def show(self, result: Result) -> None:
         width, height = self.app.size
@@ -73,7 +73,7 @@ class Overview(Page):
         self._charts(result)
         self._picks(result)
 
-    @on(Table.Moved)
+    @on(TableView.Moved)
     def _follow_cursor(self) -> None:
         if result := self.board.current:
             self._charts(result)
@@ -161,17 +161,17 @@ class Overview(Page):
             Column("last", 5, optional=True),
             Column("", 15 if hints else 8, left=True, grows=1, optional=True),
         ]
-        self.query_one("#types", Table).show(columns, labels, cells, NO_SCORES)
+        self.query_one("#types", TableView).show(columns, labels, cells, NO_SCORES)
         key = styled(f"{look.RARE} ", "$accent") + muted("rare")
         self.entitle("#types", "types, weakest first", key)
 
     def _charts(self, result: Result) -> None:
         match, axis = self.board.match, self.board.axis
-        chosen = self.query_one("#types", Table).key
+        chosen = self.query_one("#types", TableView).key
         empty = NO_SCORES if not result.rounds else phrases.TOO_FEW
         labels = [*([chosen] if chosen else []), *_COLOURS]
         lines = [
-            Line(
+            Curve(
                 label,
                 {"micro": "●", "rare": look.RARE}.get(label, "■"),
                 _COLOURS.get(label, "$series-2"),
@@ -209,7 +209,7 @@ class Overview(Page):
 
         columns = [Column("sentence", 36, left=True, grows=2)]
         columns += [Column("why", 24, left=True, grows=1, optional=True)] * (len(reasons) > 1)
-        self.query_one("#picks", Table).show(columns, range(len(batch)), cells, "None yet.")
+        self.query_one("#picks", TableView).show(columns, range(len(batch)), cells, "None yet.")
         why = "" if len(reasons) > 1 else "".join(reasons)
         self.entitle("#picks", dotted(f"picked for round {number}", why), LEGEND)
 

@@ -8,8 +8,8 @@ from textual.containers import Container
 from textual.content import Content
 from textual.widgets import Static
 
+from alner_tui.analysis.results import Result
 from alner_tui.errors import AlnerError
-from alner_tui.reports.results import Result
 from alner_tui.tui.dashboard.board import Board
 from alner_tui.tui.safe import plain, visible
 

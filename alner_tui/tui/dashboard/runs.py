@@ -12,15 +12,15 @@ from textual.containers import VerticalScroll
 from textual.content import Content
 from textual.widgets import Static
 
-from alner_tui.reports import phrases
-from alner_tui.reports.results import Result
-from alner_tui.runner.background import settings_of
+from alner_tui.analysis import phrases
+from alner_tui.analysis.results import Result
 from alner_tui.store.runs import ACTIVE
 from alner_tui.tui.dashboard import look
 from alner_tui.tui.dashboard.dialogs import Confirm
 from alner_tui.tui.dashboard.look import dotted, muted, styled
 from alner_tui.tui.dashboard.page import NEW_RUN, Page
-from alner_tui.tui.dashboard.table import Cell, Column, Table
+from alner_tui.tui.dashboard.table import Cell, Column, TableView
+from alner_tui.workflows.processes.simulation import settings_of
 
 _COLUMNS = [
     Column("status", 11, left=True),
@@ -51,18 +51,18 @@ class Runs(Page):
     ]
 
     def compose(self) -> ComposeResult:
-        yield Table[str]("runs")
+        yield TableView[str]("runs")
         with VerticalScroll(id="details", classes="panel"):
             yield Static()
 
     @property
     def _chosen(self) -> Result | None:
-        return self.board.results.get(self.query_one(Table).key or "")
+        return self.board.results.get(self.query_one(TableView).key or "")
 
     def show(self, result: Result) -> None:
         results = self.board.results
         rows = partial(self._cells, results)
-        self.query_one(Table).show(_COLUMNS, list(results), rows, start=result.run.id)
+        self.query_one(TableView).show(_COLUMNS, list(results), rows, start=result.run.id)
         self.entitle("#runs", phrases.counted(len(results), "run"), f"{self.board.match} F1")
         self._details()
 
@@ -86,7 +86,7 @@ class Runs(Page):
             muted(f"{datetime.fromtimestamp(run.created):%Y-%m-%d %H:%M}"),
         ]
 
-    @on(Table.Moved)
+    @on(TableView.Moved)
     def _details(self) -> None:
         if not (result := self._chosen):
             return

@@ -12,10 +12,10 @@ from textual.content import Content
 from textual.widget import Widget
 from textual.widgets import Input
 
+from alner_tui.analysis import phrases
+from alner_tui.analysis.batches import examples_by_id
+from alner_tui.analysis.results import Result
 from alner_tui.evaluation.records import Json, Selection
-from alner_tui.reports import phrases
-from alner_tui.reports.batches import examples_by_id
-from alner_tui.reports.results import Result
 from alner_tui.store.sentences import sentences_by_id
 from alner_tui.text import Sentence
 from alner_tui.tui.dashboard import look
@@ -24,7 +24,7 @@ from alner_tui.tui.dashboard.dialogs import Choice
 from alner_tui.tui.dashboard.look import dotted, muted, styled
 from alner_tui.tui.dashboard.page import Page
 from alner_tui.tui.dashboard.sentence import DOUBT_LEGEND, LEGEND, listed, one_line, with_doubt
-from alner_tui.tui.dashboard.table import Cell, Column, Table
+from alner_tui.tui.dashboard.table import Cell, Column, TableView
 from alner_tui.tui.safe import plain
 
 _ALL, _RANK = "everything", "rank"
@@ -76,11 +76,11 @@ class Selections(Page):
 
     def compose(self) -> ComposeResult:
         yield Input(placeholder="Words of a sentence, or a document's id", compact=True)
-        yield Table[tuple[int, int]]("sentences")
+        yield TableView[tuple[int, int]]("sentences")
         with Horizontal(id="explanation"):
             with VerticalScroll(id="sentence", classes="panel"):
                 yield Fitted()
-            yield Table[str]("features", has_cursor=False)
+            yield TableView[str]("features", has_cursor=False)
 
     @property
     def _shown(self) -> int:
@@ -152,7 +152,7 @@ class Selections(Page):
             Column("document", 20, left=True, optional=True),
         ]
         empty = "Nothing matches. Escape clears the search and the filter."
-        table = self.query_one("#sentences", Table)
+        table = self.query_one("#sentences", TableView)
         table.show(columns, keys, cells, empty if self.rows else "Nothing has been picked yet.")
         self._name_list(len(keys))
         self._explain()
@@ -172,10 +172,10 @@ class Selections(Page):
         result = self.board.current
         return "PPG" if result and result.run.strategy == "m-optimal" else "score"
 
-    @on(Table.Moved)
+    @on(TableView.Moved)
     def _explain(self) -> None:
         row, result = (
-            self.rows.get(self.query_one("#sentences", Table).key or (0, 0)),
+            self.rows.get(self.query_one("#sentences", TableView).key or (0, 0)),
             self.board.current,
         )
         # The model of the round before made the choice.
@@ -226,7 +226,7 @@ class Selections(Page):
             Column("", 8, left=True, grows=3, optional=True),
         ]
         kept = [place for place in range(len(columns)) if importances or place != 3]
-        self.query_one("#features", Table).show(
+        self.query_one("#features", TableView).show(
             [columns[place] for place in kept],
             names,
             lambda name: [cells(name)[place] for place in kept],
@@ -259,7 +259,7 @@ class Selections(Page):
     def _set(self, name: str, choice: str | None) -> None:
         if choice is not None:
             setattr(self, name, choice)
-            self.query_one("#sentences", Table).keys = ()  # Start again from the top.
+            self.query_one("#sentences", TableView).keys = ()  # Start again from the top.
             self._list()
 
     def action_search(self) -> None:

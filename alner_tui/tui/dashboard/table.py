@@ -30,7 +30,7 @@ class Column(NamedTuple):
     optional: bool = False  # Where width is short these go, the last first.
 
 
-class Table(ScrollView, Generic[Key], can_focus=True):
+class TableView(ScrollView, Generic[Key], can_focus=True):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("up,k", "move(-1)", show=False),
         Binding("down,j", "move(1)", show=False),

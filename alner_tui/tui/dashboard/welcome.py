@@ -8,10 +8,10 @@ from textual.containers import VerticalScroll
 from textual.content import Content
 from textual.widgets import Static
 
-from alner_tui.runner.demo import NOTICE, is_synthetic
 from alner_tui.tui.dashboard.look import muted, styled
 from alner_tui.tui.dashboard.page import NEW_RUN, Page
 from alner_tui.tui.safe import plain
+from alner_tui.workflows.demo import NOTICE, is_synthetic
 
 _HAS = "SELECT EXISTS (SELECT 1 FROM live_sentences AS s WHERE split = ?{})"
 _LABELLED = " AND EXISTS (SELECT 1 FROM live_labels WHERE sentence = s.id)"

@@ -8,14 +8,14 @@ from typing import Any
 from textual import events
 from textual.screen import Screen
 
+from alner_tui.active.strategies import STRATEGIES, find_strategy
 from alner_tui.errors import AlnerError
-from alner_tui.runner.desk import Desk
-from alner_tui.runner.engine_link import EngineLink
-from alner_tui.runner.presence import take_seat
+from alner_tui.labelling.feed import EngineLink
+from alner_tui.labelling.seats import take_seat
+from alner_tui.labelling.tasks import TaskQueue
 from alner_tui.store import Project
 from alner_tui.store.labels import IMPORT
 from alner_tui.store.pool import drop_leases
-from alner_tui.strategies import STRATEGIES, find_strategy
 from alner_tui.tui.labeller.screen import LabelScreen
 from alner_tui.tui.labeller.session import Session
 from alner_tui.tui.safe import SafeApp
@@ -63,9 +63,9 @@ def open_labeller(
             # As safe as deleting the journal after each save, and a far shorter wait for the disk.
             project.db.execute("PRAGMA journal_mode = PERSIST")
             drop_leases(project.db, seat)  # Those of whoever was killed in this seat.
-            desk = Desk(project, settings, annotator, seat, engine)
-            desk.poll()
-            yield LabellerApp(Session(desk), runs_engine)
+            tasks = TaskQueue(project, settings, annotator, seat, engine)
+            tasks.poll()
+            yield LabellerApp(Session(tasks), runs_engine)
         finally:
             engine.close(seat)
             with suppress(sqlite3.Error):  # They expire anyway.

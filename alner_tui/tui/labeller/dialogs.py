@@ -77,7 +77,7 @@ class TypeChoice(Question):
         self.dismiss(event.option.id)
 
 
-class Help(ModalScreen[None]):
+class LabellerHelp(ModalScreen[None]):
     BINDINGS: ClassVar[list[BindingType]] = [("escape,q,question_mark,enter", "dismiss")]
 
     def compose(self) -> ComposeResult:

@@ -8,7 +8,7 @@ from textual.widgets import Static
 
 from alner_tui.config.budget import Budget, Unit
 from alner_tui.evaluation.cost import Cost
-from alner_tui.runner.engine_link import EngineLink
+from alner_tui.labelling.feed import EngineLink
 from alner_tui.text import Span
 from alner_tui.tui.labeller.keys import TYPE_KEYS
 from alner_tui.tui.marks import Mark, marked, type_style

@@ -12,8 +12,8 @@ from textual.widgets import DataTable, Static
 
 from alner_tui.errors import AlnerError, describe
 from alner_tui.evaluation.scores import Counts
-from alner_tui.runner.desk import Desk
-from alner_tui.runner.review import annotator_agreement
+from alner_tui.labelling.review import annotator_agreement
+from alner_tui.labelling.tasks import TaskQueue
 from alner_tui.store.types import add_type, merge_types, rename_type
 from alner_tui.tui.labeller.dialogs import Question, TypeChoice
 from alner_tui.tui.labeller.panels import Panel, key_line
@@ -31,9 +31,9 @@ class ProgressScreen(Screen[None]):
         ("m", "merge"),
     ]
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, tasks: TaskQueue) -> None:
         super().__init__()
-        self._desk = desk
+        self._tasks = tasks
         self._table: DataTable[Content] = DataTable(cursor_type="row")
         self._facts, self._message = Panel("facts"), Panel("problem")
 
@@ -47,7 +47,7 @@ class ProgressScreen(Screen[None]):
         self._fill()
 
     def _fill(self) -> None:
-        ledger, notes = self._desk.ledger.read_all(), self._desk.engine.latest.notes
+        ledger, notes = self._tasks.ledger.read_all(), self._tasks.engine.latest.notes
         shared, agreement = annotator_agreement(ledger)
         agreed = agreement["strict"] | {"micro": sum(agreement["strict"].values(), Counts())}
         self._table.clear(columns=True)
@@ -65,8 +65,8 @@ class ProgressScreen(Screen[None]):
             )
             self._table.add_row(*map(plain, cells))
         spent = ledger.spent
-        checks = sum(e.held_out and e.verdict.is_usable for e in ledger.entries.values())
-        rates = notes.get("cost") or self._desk.settings.cost.model_dump()
+        checks = sum(e.held_out and e.consensus.is_usable for e in ledger.entries.values())
+        rates = notes.get("cost") or self._tasks.settings.cost.model_dump()
         facts = [
             f"F1 is lenient, on random checks that are never trained on: {checks:,} so far.",
             f"Agreement is strict F1 on the {shared:,} sentences that two people labelled.",
@@ -78,7 +78,7 @@ class ProgressScreen(Screen[None]):
 
     @property
     def _label(self) -> str | None:
-        names, row = self._desk.ledger.types.names, self._table.cursor_row
+        names, row = self._tasks.ledger.types.names, self._table.cursor_row
         return names[row] if row < len(names) else None
 
     def _change(self, dialog: Question, change: Callable[..., None], *names: str) -> None:
@@ -86,7 +86,7 @@ class ProgressScreen(Screen[None]):
             if not answer:
                 return
             try:
-                change(self._desk.project.db, *names, answer)
+                change(self._tasks.project.db, *names, answer)
                 self._message.show(Content())
             except (AlnerError, sqlite3.Error) as error:
                 self._message.show(plain(describe(error)))
@@ -104,6 +104,6 @@ class ProgressScreen(Screen[None]):
 
     def action_merge(self) -> None:
         if label := self._label:
-            others = {name: "" for name in self._desk.ledger.types.names if name != label}
+            others = {name: "" for name in self._tasks.ledger.types.names if name != label}
             question = f"Merge {label} into which type? This cannot be undone."
             self._change(TypeChoice(question, others), merge_types, label)

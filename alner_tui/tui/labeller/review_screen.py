@@ -9,7 +9,7 @@ from textual.content import Content
 from textual.screen import Screen
 from textual.widgets import Input, OptionList, Static
 
-from alner_tui.runner.review import MOST_LISTED, find, review_lists
+from alner_tui.labelling.review import MOST_LISTED, find, review_lists
 from alner_tui.text import Sentence, Span
 from alner_tui.tui.labeller.panels import key_line, tagged
 from alner_tui.tui.labeller.session import Session
@@ -31,13 +31,13 @@ class ReviewScreen(Screen[None]):
 
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self._session, self._desk = session, session.desk
-        self._lists = review_lists(self._desk)
+        self._session, self._tasks = session, session.tasks
+        self._lists = review_lists(self._tasks)
         self._list, self._words = next(iter(self._lists)), ""
         self._found: list[Sentence] = []
 
     def compose(self) -> ComposeResult:
-        entries = self._desk.ledger.entries.values()
+        entries = self._tasks.ledger.entries.values()
         names = [
             Content.assemble(plain(name), (f" {sum(map(test, entries)):,}", "dim"))
             for name, test in self._lists.items()
@@ -76,24 +76,24 @@ class ReviewScreen(Screen[None]):
             self.dismiss()
 
     def _fill(self) -> None:
-        self._found = find(self._desk, self._list, self._lists[self._list], self._words)
+        self._found = find(self._tasks, self._list, self._lists[self._list], self._words)
         self.query_one("#found", OptionList).set_options(map(self._row, self._found)).action_first()
         count = f"the first {MOST_LISTED}" if len(self._found) == MOST_LISTED else len(self._found)
         title = Content.assemble(("Review", "bold"), f"  {visible(self._list)}: {count} found")
         self.query_one("#title", Static).update(title)
 
     def _row(self, sentence: Sentence) -> Content:
-        entry = self._desk.ledger.entries.get(sentence.id)
+        entry = self._tasks.ledger.entries.get(sentence.id)
         spans: tuple[Span, ...] = ()
         facts = [sentence.document]
         if entry is None or not entry.is_answered:
             facts.append("skipped" if entry and entry.is_skipped else "not labelled")
-        elif self._desk.is_blind(sentence.id):
+        elif self._tasks.is_blind(sentence.id):
             facts.append("hidden until you have labelled it too")
         else:
-            spans = entry.verdict.spans
-            facts.append(", ".join(entry.versions) + " disagree" * bool(entry.verdict.disputed))
+            spans = entry.consensus.spans
+            facts.append(", ".join(entry.versions) + " disagree" * bool(entry.consensus.disputed))
         if entry and (flag := entry.last("flag")):
             facts.append(f"⚑ {flag.note}")
-        text = tagged(sentence.text[:_SHOWN], spans, self._desk.ledger.types.names)
+        text = tagged(sentence.text[:_SHOWN], spans, self._tasks.ledger.types.names)
         return Content.assemble((visible(" · ".join(facts)), "dim italic"), "\n", text, "\n")

@@ -15,7 +15,7 @@ from alner_tui.config.budget import Budget, Unit
 from alner_tui.errors import describe
 from alner_tui.store.pool import LEASE_SECONDS, pool_cost, renew_leases
 from alner_tui.tui.labeller import panels
-from alner_tui.tui.labeller.dialogs import Help, Question, TypeChoice
+from alner_tui.tui.labeller.dialogs import LabellerHelp, Question, TypeChoice
 from alner_tui.tui.labeller.editor import LETTERS, Editor
 from alner_tui.tui.labeller.keys import ACTIONS, FOOTER, TYPE_KEYS
 from alner_tui.tui.labeller.panels import Panel
@@ -31,12 +31,12 @@ _PANELS = "budget engine problem why section left right types guide".split()
 class LabelScreen(Screen[None], inherit_bindings=False):
     def __init__(self, session: Session, runs_engine: bool) -> None:
         super().__init__()
-        self.session, self.desk, self._runs_engine = session, session.desk, runs_engine
+        self.session, self.tasks, self._runs_engine = session, session.tasks, runs_engine
         self.view, self.panels = SentenceView(), {name: Panel(name) for name in _PANELS}
-        self._budget = Budget.parse(self.desk.settings.labelling.budget)
+        self._budget = Budget.parse(self.tasks.settings.labelling.budget)
         is_share = self._budget.unit is Unit.PERCENT
-        self._pool_size = pool_cost(self.desk.project.db).sentences if is_share else 0
-        self._types, self._failure, self._notice = self.desk.ledger.types.names, "", ""
+        self._pool_size = pool_cost(self.tasks.project.db).sentences if is_share else 0
+        self._types, self._failure, self._notice = self.tasks.ledger.types.names, "", ""
         self._shown: Visit | None = None
         self._opening: Awaitable[None] | None = None
         self._last_running = 0  # How many sentences had been saved when the engine last ran.
@@ -66,17 +66,20 @@ class LabelScreen(Screen[None], inherit_bindings=False):
     def poll(self) -> None:
         with self._guarded("Could not read the project."):
             if self._runs_engine:
-                self.desk.engine.keep_alive()
-            if self.desk.poll():
+                self.tasks.engine.keep_alive()
+            if self.tasks.poll():
                 self.session.fill()
                 self._show_counts()
             self._show_engine()
-            if self.session.visit is not self._shown or self.desk.ledger.types.names != self._types:
+            if (
+                self.session.visit is not self._shown
+                or self.tasks.ledger.types.names != self._types
+            ):
                 self.redraw()
 
     def _keep_up(self) -> None:
         with self._guarded("Could not write to the project."):
-            renew_leases(self.desk.project.db, self.desk.seat)
+            renew_leases(self.tasks.project.db, self.tasks.seat)
             self.session.fill()
         self.redraw()
 
@@ -116,8 +119,8 @@ class LabelScreen(Screen[None], inherit_bindings=False):
         self.redraw()
 
     def redraw(self, everything: bool = False) -> None:
-        if self.desk.ledger.types.names != self._types:
-            self._types, everything = self.desk.ledger.types.names, True
+        if self.tasks.ledger.types.names != self._types:
+            self._types, everything = self.tasks.ledger.types.names, True
             self.session.follow_types()
         visit = self.session.visit
         self.view.show(visit, self._types)
@@ -155,14 +158,14 @@ class LabelScreen(Screen[None], inherit_bindings=False):
         own["right"].show(Content("\n").join(versions[1::2]))
 
     def _show_counts(self) -> None:
-        ledger, own = self.desk.ledger, self.panels
+        ledger, own = self.tasks.ledger, self.panels
         own["budget"].show(
-            panels.budget_line(self.desk.annotator, ledger.spent, self._budget, self._pool_size)
+            panels.budget_line(self.tasks.annotator, ledger.spent, self._budget, self._pool_size)
         )
         own["types"].show(panels.type_lines(self._types, ledger.spans, self.app.size.width - 2))
 
     def _show_engine(self) -> None:
-        engine = self.desk.engine
+        engine = self.tasks.engine
         self.panels["engine"].show(panels.engine_line(engine))
         stopped = engine.problem and (
             f"The model has stopped, so only the lexicons will suggest. {engine.problem} "
@@ -188,7 +191,7 @@ class LabelScreen(Screen[None], inherit_bindings=False):
                 "Shown is what they agree on. = takes each version in turn; Enter settles."
             )
         if editor.has_moved and (span := editor.span_at_hand):
-            hint = self.desk.engine.latest.notes.get("hints", {}).get(span.label, "")
+            hint = self.tasks.engine.latest.notes.get("hints", {}).get(span.label, "")
             return panels.guideline(span.label, self._guidelines().get(span.label, ""), hint)
         more = " ; moves the letters on." if len(editor.words) > len(LETTERS) else ""
         return Content.styled(
@@ -196,7 +199,7 @@ class LabelScreen(Screen[None], inherit_bindings=False):
         )
 
     def _guidelines(self) -> dict[str, str]:
-        types, given = self.desk.ledger.types, self.desk.settings.labelling.guidelines
+        types, given = self.tasks.ledger.types, self.tasks.settings.labelling.guidelines
         known = {types.current(name): text for name, text in given.items() if name in types}
         return {name: given.get(name) or known.get(name, "") for name in types.names}
 
@@ -214,7 +217,7 @@ class LabelScreen(Screen[None], inherit_bindings=False):
     def choose_type(self) -> None:
         def mark(label: str | None) -> None:
             if label:
-                self.edit(Editor.mark, self.desk.ledger.types.current(label))
+                self.edit(Editor.mark, self.tasks.ledger.types.current(label))
 
         self._opening = self.app.push_screen(TypeChoice("Which type?", self._guidelines()), mark)
 
@@ -223,7 +226,7 @@ class LabelScreen(Screen[None], inherit_bindings=False):
             answers = [sorted(spans) for _, spans in versions]
             now = visit.editor.spans
             name, spans = versions[(answers.index(now) + 1) % len(answers) if now in answers else 0]
-            visit.editor.replace_all(self.desk.renamed(spans))
+            visit.editor.replace_all(self.tasks.renamed(spans))
             self._notice = f"This is {visible(name)}'s version. Enter settles it."
 
     def escape(self) -> None:
@@ -261,10 +264,10 @@ class LabelScreen(Screen[None], inherit_bindings=False):
     def open_progress(self) -> None:
         from alner_tui.tui.labeller.progress_screen import ProgressScreen
 
-        self._opening = self.app.push_screen(ProgressScreen(self.desk))
+        self._opening = self.app.push_screen(ProgressScreen(self.tasks))
 
     def open_help(self) -> None:
-        self._opening = self.app.push_screen(Help())
+        self._opening = self.app.push_screen(LabellerHelp())
 
     def quit(self) -> None:
         with self._guarded():
@@ -272,6 +275,6 @@ class LabelScreen(Screen[None], inherit_bindings=False):
         self.app.exit()
 
     def restart_engine(self) -> None:
-        if self.desk.engine.problem:
-            self.desk.engine.restart()
+        if self.tasks.engine.problem:
+            self.tasks.engine.restart()
             self._show_engine()

@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from alner_tui.runner.desk import Desk, Task
+from alner_tui.labelling.tasks import Task, TaskQueue
 from alner_tui.store.labels import Action, Label
 from alner_tui.tui.labeller.editor import Editor
 
@@ -25,16 +25,16 @@ class Visit:
 
 
 class Session:
-    def __init__(self, desk: Desk, clock: Callable[[], float] = time.monotonic) -> None:
-        self.desk, self._clock, self._last_key = desk, clock, clock()
+    def __init__(self, tasks: TaskQueue, clock: Callable[[], float] = time.monotonic) -> None:
+        self.tasks, self._clock, self._last_key = tasks, clock, clock()
         self.detour: list[int] = []  # Sentences that were gone back to, or listed in a review.
         self.place = self.saves = 0
         self.list_name = ""  # Of the review's list, if that is what the detour is.
         self._waiting: list[Visit] = []  # The new sentence, and above it any that were undone.
         self._reopened: dict[int, Visit] = {}
         self._saved: list[tuple[int, Action, Visit]] = []
-        self._trail = desk.trail()
-        if draft := desk.resume():
+        self._trail = tasks.trail()
+        if draft := tasks.resume():
             self._waiting.append(Visit.of(draft))
         self.fill()
 
@@ -43,18 +43,18 @@ class Session:
         if not self.detour:
             return self._waiting[-1] if self._waiting else None
         if (sentence := self.detour[self.place]) not in self._reopened:
-            self._reopened[sentence] = Visit.of(self.desk.reopen(sentence, bool(self.list_name)))
+            self._reopened[sentence] = Visit.of(self.tasks.reopen(sentence, bool(self.list_name)))
         return self._reopened[sentence]
 
     def fill(self) -> None:
-        if not self._waiting and (task := self.desk.next_task()):
+        if not self._waiting and (task := self.tasks.next_task()):
             self._waiting.append(Visit.of(task))
 
     def count_time(self, is_labelling: bool = True) -> None:
         """Call it at each key. A long pause is left out, as is time on other screens."""
         now = self._clock()
         pause, self._last_key = now - self._last_key, now
-        if is_labelling and self.visit and pause <= self.desk.settings.labelling.idle_seconds:
+        if is_labelling and self.visit and pause <= self.tasks.settings.labelling.idle_seconds:
             self.visit.seconds += pause
 
     def accept(self) -> None:
@@ -75,7 +75,7 @@ class Session:
         """On quitting: a half-marked sentence is no label, but comes first next time."""
         for visit in self._waiting[-1:]:
             if not visit.task.is_answered and set(visit.editor.spans) != set(visit.task.spans):
-                self.desk.write(self.desk.label(visit.task, "draft", visit.editor.spans))
+                self.tasks.write(self.tasks.label(visit.task, "draft", visit.editor.spans))
 
     def _pass(self, visit: Visit) -> None:
         self._waiting = [other for other in self._waiting if other is not visit]
@@ -83,17 +83,17 @@ class Session:
         self.step(1)
 
     def _save(self, visit: Visit, action: Action) -> None:
-        desk, sentence, spans = self.desk, visit.task.sentence.id, visit.editor.spans
-        label = replace(desk.label(visit.task, action, spans), seconds=round(visit.seconds, 2))
+        tasks, sentence, spans = self.tasks, visit.task.sentence.id, visit.editor.spans
+        label = replace(tasks.label(visit.task, action, spans), seconds=round(visit.seconds, 2))
         waiting = [other for other in self._waiting if other.task.sentence.id != sentence]
-        with desk.writing(sentence):  # One wait for the disk, not two.
-            row = desk.write(label)
-            following = None if waiting else desk.next_task()
+        with tasks.writing(sentence):  # One wait for the disk, not two.
+            row = tasks.write(label)
+            following = None if waiting else tasks.next_task()
         self._waiting = [Visit.of(following)] if following else waiting
         self.saves += 1
         self._saved.append((row, action, visit))
         self._reopened.pop(sentence, None)
-        desk.remember(visit.task, spans)
+        tasks.remember(visit.task, spans)
         if sentence not in self._trail:
             self._trail.append(sentence)
         self.step(1)
@@ -116,23 +116,23 @@ class Session:
             self._save(visit, visit.undone)
 
     def _cancel(self, task: Task, row: int) -> None:
-        self.desk.write(replace(self.desk.label(task, "undo"), undoes=row))
+        self.tasks.write(replace(self.tasks.label(task, "undo"), undoes=row))
 
     @property
     def flag(self) -> Label | None:
-        entry = self.visit and self.desk.ledger.entries.get(self.visit.task.sentence.id)
+        entry = self.visit and self.tasks.ledger.entries.get(self.visit.task.sentence.id)
         return entry.last("flag") if entry else None
 
     def set_flag(self, note: str) -> None:
         """An empty note takes an existing flag off."""
         if (visit := self.visit) is None:
             return
-        old, label = self.flag, self.desk.label(visit.task, "flag", visit.editor.spans)
-        with self.desk.writing(label.sentence):
+        old, label = self.flag, self.tasks.label(visit.task, "flag", visit.editor.spans)
+        with self.tasks.writing(label.sentence):
             if old:
                 self._cancel(visit.task, old.id)
             if note or not old:
-                self.desk.write(replace(label, note=note))
+                self.tasks.write(replace(label, note=note))
 
     def step(self, by: int) -> None:
         """Go to an earlier or a later sentence. Past the last one, the new sentence waits."""
@@ -154,5 +154,5 @@ class Session:
         """After a type was added, renamed or merged."""
         self._saved.clear()
         for visit in (*self._waiting, *self._reopened.values()):
-            visit.editor.rename(self.desk.ledger.types.current)
+            visit.editor.rename(self.tasks.ledger.types.current)
             visit.task = replace(visit.task, is_complete=False)

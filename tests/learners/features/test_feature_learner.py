@@ -199,7 +199,7 @@ def test_vectors_come_from_a_word2vec_file(tmp_path, ending):
 def test_a_small_project_imports_nothing_heavy():
     script = (
         "import sys, tempfile, pathlib; from tests.helpers import toy_project\n"
-        "from alner_tui.config import Settings; from alner_tui.runner.simulate import simulate\n"
+        "from alner_tui.config import Settings; from alner_tui.workflows.simulate import simulate\n"
         "simulate(toy_project(pathlib.Path(tempfile.mkdtemp()) / 'p'), Settings(learner='features',"
         " strategy='lc', initial='20', batch='5', rounds=1))\n"
         "print(sorted({'torch', 'gensim', 'sklearn', 'textblob'} & set(sys.modules)))"

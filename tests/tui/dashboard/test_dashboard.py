@@ -4,8 +4,8 @@ import sys
 
 import pytest
 
-from alner_tui.reports.comparison import compare
-from alner_tui.reports.results import load_results
+from alner_tui.analysis.comparison import compare
+from alner_tui.analysis.results import load_results
 from alner_tui.store import Project
 from alner_tui.store.importing import import_documents
 from alner_tui.store.runs import RunStore

@@ -12,7 +12,7 @@ from alner_tui.text import Span
 from alner_tui.text.sentences import SentenceMode
 from alner_tui.tui.labeller import open_labeller
 from benchmarks.labelling_typist import keys_for
-from tests.tui.labeller.desks import labelling, project_of, saved, shown, sitting
+from tests.tui.labeller.sittings import labelling, project_of, saved, shown, sitting
 
 NOTE = "Hospital Course:\nAdmitted. She developed a cough on lisinopril 10 mg. It was held."
 
@@ -129,7 +129,7 @@ async def test_markup_and_control_characters_stay_text_on_every_screen(tmp_path)
 async def test_a_full_disk_gives_a_message_and_keeps_the_sentence(tmp_path):
     project = project_of(tmp_path, ["aspirin " * 600])
     async with labelling(project) as pilot:
-        db, visit = pilot.app.session.desk.project.db, pilot.app.session.visit
+        db, visit = pilot.app.session.tasks.project.db, pilot.app.session.visit
         db.execute("PRAGMA max_page_count = 1")
         await pilot.press("a", "2", "enter")
         assert "Not saved" in shown(pilot.app) and "disk is full" in shown(pilot.app)
@@ -173,7 +173,7 @@ async def test_the_engine_retrains_behind_the_sentence_and_its_death_stops_nothi
         tmp_path, [f"Gave aspirin on day {n}." for n in range(20)], retrain_every=3
     )
     async with labelling(project, runs_engine=True) as pilot:
-        session, engine = pilot.app.session, pilot.app.session.desk.engine
+        session, engine = pilot.app.session, pilot.app.session.tasks.engine
         await pilot.press("enter", "enter", "enter", "tab", "x")
         visit = session.visit
         await until(lambda: "model 1" in shown(pilot.app))

@@ -1,7 +1,7 @@
 import time
 
-from alner_tui.runner.desk import CHECK, SECOND_OPINION
-from alner_tui.runner.review import annotator_agreement, find, review_lists
+from alner_tui.labelling.review import annotator_agreement, find, review_lists
+from alner_tui.labelling.tasks import CHECK, SECOND_OPINION
 from alner_tui.store.ledger import Ledger
 from alner_tui.store.pool import LEASE_SECONDS
 from alner_tui.store.sample import freeze_sample, read_sample
@@ -11,7 +11,7 @@ from alner_tui.text import Document, Span
 from alner_tui.text.sentences import SentenceMode
 from alner_tui.tui.labeller.session import Session
 from tests.helpers import marked
-from tests.tui.labeller.desks import add_notes, project_of, saved, sitting
+from tests.tui.labeller.sittings import add_notes, project_of, saved, sitting
 
 
 def text_of(session):
@@ -27,7 +27,7 @@ def accept_all(session):
 
 
 def listed(session, name, words=""):
-    return find(session.desk, name, review_lists(session.desk)[name], words)
+    return find(session.tasks, name, review_lists(session.tasks)[name], words)
 
 
 def open_list(session, name):
@@ -60,7 +60,7 @@ def test_with_no_labels_the_lexicon_chooses_and_marks(tmp_path):
     with sitting(project_of(tmp_path, notes)) as session:
         assert session.visit.editor.spans == [Span(0, 6, "ADE"), Span(13, 21, "Drug")]
         assert "lexicon" in session.visit.task.reason
-        assert session.visit.task.origin == session.desk.settings.strategy[0]
+        assert session.visit.task.origin == session.tasks.settings.strategy[0]
 
 
 def test_undo_reopens_the_last_sentence_and_redo_saves_it_again(tmp_path):
@@ -86,7 +86,7 @@ def test_going_back_corrects_a_sentence_of_an_earlier_sitting(tmp_path):
         session.step(-1)
         session.visit.editor.replace_all()
         session.accept()
-        assert session.desk.ledger.spent.sentences == 1
+        assert session.tasks.ledger.spent.sentences == 1
     assert saved(project) == {"Gave aspirin.": []}
 
 
@@ -103,7 +103,7 @@ def test_a_flag_keeps_its_note_until_it_is_taken_off(tmp_path):
 def test_idle_time_is_left_out(tmp_path):
     project = project_of(tmp_path, ["Gave aspirin."])
     with sitting(project) as first:
-        session = Session(first.desk, iter([0, 4, 904, 907]).__next__)
+        session = Session(first.tasks, iter([0, 4, 904, 907]).__next__)
         for _ in range(3):
             session.count_time()
         session.accept()
@@ -163,14 +163,14 @@ def test_a_shared_sentence_is_blind_and_trains_only_once_settled(tmp_path):
         task = ben.visit.task
         assert (task.origin, task.spans, task.terms) == (SECOND_OPINION, (), ())
         assert not listed(ben, "Type Drug")
-        assert ben.desk.reopen(task.sentence.id, as_reviewer=True).spans == ()
+        assert ben.tasks.reopen(task.sentence.id, as_reviewer=True).spans == ()
         ben.visit.editor.replace_all([Span(13, 21, "Drug")])
         ben.accept()
         assert saved(project) == {}
         open_list(ben, "Disagreements")
         assert set(ben.visit.task.versions) == {"ana", "ben"}
         ben.accept()
-        shared, counts = annotator_agreement(ben.desk.ledger)
+        shared, counts = annotator_agreement(ben.tasks.ledger)
     assert saved(project) == {"Nausea after warfarin.": [("warfarin", "Drug")]}
     assert (shared, *(counts["strict"][t].score.f1 for t in ("Drug", "ADE"))) == (1, 1, 0)
 
@@ -210,10 +210,10 @@ def test_undoing_a_correction_and_its_edit_lets_the_labelling_go_on(tmp_path):
 def test_checks_are_mixed_in_bare_and_keep_their_members_after_an_import(tmp_path):
     project = project_of(tmp_path, [f"Gave aspirin {n}." for n in range(60)], held_out_share=0.3)
     with sitting(project) as session:
-        freeze_sample(project, session.desk.lexicon)
+        freeze_sample(project, session.tasks.lexicon)
         members, tasks = read_sample(project.db), accept_all(session)
         add_notes(project, [f"Gave heparin {n}." for n in range(10)], "more")
-        freeze_sample(project, session.desk.lexicon)
+        freeze_sample(project, session.tasks.lexicon)
         later = {member.sentence for member in set(read_sample(project.db)) - set(members)}
         assert later and not later & {s.id for s in listed(session, "Everything", "HEPARIN")}
     checks = [task for task in tasks if task.origin == CHECK]

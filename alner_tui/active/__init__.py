@@ -1,0 +1,1 @@
+"""Active learning: the round, its oracles and evaluators, the strategies and stopping."""

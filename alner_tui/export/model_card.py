@@ -1,0 +1,125 @@
+"""A model's card, for people to read."""
+
+import re
+
+from alner_tui.store.models import Card, CardScores
+from alner_tui.text.sentences import SentenceMode
+
+SCORE_COLUMNS = ("type", "spans", "precision", "recall", "F1", "strict F1")
+
+_RETAINED = {
+    "transformer": """\
+No file here holds a note, a sentence or a document's id, and the vocabulary is the encoder's own,
+unchanged. But the weights were fitted to the labelled sentences, and a neural network can memorise
+parts of what it is trained on: someone with this folder may be able to tell whether a phrase or a
+name was among them. The same holds for the lexicons' terms that occur in the project's training
+notes, labelled or not. The rest of the unlabelled notes only set thresholds and numeric ranges.""",
+    "features": """\
+No file here holds readable text or a document's id, but **words of the notes can be recovered**.
+The model keeps hashes of:
+
+- words, word parts and neighbouring words of the labelled sentences, with their weights;
+- the words that occur twice or more in the project's training notes, **labelled or not**, with
+  vectors that show which words occur in like places;
+- every term of the project's lexicons.
+
+A hash is no encryption. Anyone with this folder can test whether a name, a number or any other
+guessed word is there.""",
+}
+_SPLITTING = {
+    SentenceMode.AUTO: "by alner's rules for notes",
+    SentenceMode.LINE: "at each line end",
+    SentenceMode.RECORD: "only if it is longer than any of the project's records",
+}
+
+
+def describe_scores(scores: CardScores | None) -> str:
+    if scores is None:
+        return (
+            "This model has no scores: its project had neither a test split nor a labelled "
+            "held-out sample, and scores on sentences that a strategy chose would be biased."
+        )
+    source = {
+        "test": f"on the project's {scores.sentences:,} test sentences",
+        "held-out": f"estimated from a stratified random sample of {scores.sentences:,} held-out "
+        "sentences, with 95% intervals",
+    }[scores.source]
+    seen = scores.seen_in_training
+    caveat = f" {seen:,} of them also occur in training, which flatters the scores." if seen else ""
+    return f"Lenient scores (any overlap counts), {source}.{caveat}"
+
+
+def score_rows(scores: CardScores) -> list[list[str]]:
+    rows = []
+    for label, own in scores.types.items():
+        if own is None:
+            rows.append([label, "", "", "", "too few to say", ""])
+            continue
+        f1 = f"{own.f1:.3f}" + (" ({:.2f}-{:.2f})".format(*own.interval) if own.interval else "")
+        figures = (f"{own.precision:.3f}", f"{own.recall:.3f}", f1, f"{own.strict_f1:.3f}")
+        rows.append([label, f"{own.spans:,}", *figures])
+    return rows
+
+
+def render_card(card: Card) -> str:
+    scores = describe_scores(card.scores)
+    if card.scores:
+        scores += "\n\n" + _table([list(SCORE_COLUMNS), *score_rows(card.scores)])
+    spans = [["type", "spans"], *([label, f"{count:,}"] for label, count in card.spans.items())]
+    facts = {"trained": card.trained, "learner": card.learner, **card.options, "seed": card.seed}
+    facts |= {"device": card.device, **card.versions}
+    settings = [["setting", "value"], *([k, str(v)] for k, v in facts.items() if v is not None)]
+    stale = "\n**The project's labels had changed since this model was trained.**\n" * card.stale
+    return f"""\
+# Clinical named-entity model
+
+It marks {_text(", ".join(card.spans))} in text like that of its project.
+It is no medical device, and a person should review what it finds.
+{stale}
+```sh
+alner predict THIS_FOLDER notes/ -o predictions.jsonl
+```
+
+It needs alner and no network. No file here is a pickle or holds code.
+
+## Scores
+
+{scores}
+
+## What text it retains
+
+{_RETAINED[card.learner]}
+
+Keep this folder under the same rules as the notes that it was trained on.{_licences(card)}
+
+## Training
+
+{card.sentences:,} labelled sentences, with these spans:
+
+{_table(spans)}
+
+{_table(settings)}
+
+## Limits
+
+- The scores hold for text like the project's. Measure again on another site's or service's notes.
+- Spans are flat and lie within one sentence. Text is cut {_SPLITTING[card.splitting.mode]}.
+- A confidence is the model's own probability, which is not calibrated and is often too high.
+"""
+
+
+def _licences(card: Card) -> str:
+    if card.learner == "transformer":
+        return " The encoder's licence applies to it too."
+    names = _text(", ".join(card.lexicons))
+    return f" The licences of these lexicons may apply to it too: {names}." if names else ""
+
+
+def _text(text: str) -> str:
+    """A type's name is not Markdown."""
+    return re.sub(r"[\\`*_\[\]<>|&~]", r"\\\g<0>", text)
+
+
+def _table(rows: list[list[str]]) -> str:
+    header, *body = ([_text(cell) for cell in row] for row in rows)
+    return "\n".join(f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *body))

@@ -1,0 +1,68 @@
+"""results.csv and selections.csv."""
+
+import csv
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from alner_tui.analysis.results import Result
+from alner_tui.evaluation.scores import MATCHES
+from alner_tui.formats.plumbing.output import spreadsheet_safe
+from alner_tui.store import Project
+from alner_tui.store.runs import Run, RunStore
+from alner_tui.store.sentences import sentences_by_id
+
+Row = Sequence[object]
+
+_RUN = ("run", "learner", "strategy", "seed", "round")
+_NUMBER = re.compile(r"[-+]?\d+(\.\d+)?")
+# Where the list separator is a semicolon or a tab, a spreadsheet starts a cell in mid-field.
+_INNER_FORMULA = re.compile(r'(?<=[;\t\r\n])(?=[ "]{0,40}(?:=|[-+@][^;\t\r\n]{0,200}[(|!]))')
+
+
+def result_rows(results: Iterable[Result]) -> Iterator[Row]:
+    costs, scores = ("sentences", "tokens", "spans"), ("precision", "recall", "f1")
+    yield (*_RUN, *costs, "match", "label", *scores, "support", "minutes", "experiment")
+    for result in results:
+        run = result.run
+        for place, played in enumerate(result.rounds):
+            cost = played.cost
+            start = (*_run_cells(run, played.number), cost.sentences, cost.tokens, cost.spans)
+            for match in MATCHES:
+                for label, score in result.scores(match)[place].items():
+                    yield (*start, match, label, *score, round(cost.minutes, 2), run.experiment)
+
+
+def selection_rows(project: Project, results: Sequence[Result], with_text: bool) -> Iterator[Row]:
+    """A strategy's reason may quote the sentence, so it goes with the text."""
+    store = RunStore(project)
+    features = store.feature_names(result.run.id for result in results)
+    text = ("reason", "section", "text") if with_text else ()
+    yield (*_RUN, "document", "start", "end", "score", "rank", *features, *text)
+    for run in (result.run for result in results):
+        for number, batch in store.selections(run.id).items():
+            sentences = sentences_by_id(project, (chosen.sentence for chosen in batch))
+            for rank, chosen in enumerate(batch, 1):
+                sentence = sentences[chosen.sentence]
+                yield (
+                    *_run_cells(run, number),
+                    *(sentence.document, sentence.start, sentence.end, chosen.score, rank),
+                    *map(chosen.features.get, features),
+                    *((chosen.reason, sentence.section, sentence.text) if with_text else ()),
+                )
+
+
+def _run_cells(run: Run, number: int) -> Row:
+    return run.id, run.learner, run.strategy, run.seed, number
+
+
+def write_csv(path: Path, rows: Iterable[Row]) -> None:
+    with path.open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows(map(inert, row) for row in rows)
+
+
+def inert(cell: object) -> object:
+    """Text that a spreadsheet would run as a formula gets an apostrophe in front."""
+    if not isinstance(cell, str) or _NUMBER.fullmatch(cell):
+        return cell
+    return spreadsheet_safe(_INNER_FORMULA.sub("'", cell))

@@ -1,0 +1,1 @@
+"""What every format shares: finding and decoding files, offsets, ids, checks and safe writing."""

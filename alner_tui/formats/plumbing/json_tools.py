@@ -1,0 +1,54 @@
+"""The formats that are JSON records. A record's keys show which tool wrote it."""
+
+from collections.abc import Callable, Iterable, Iterator
+from itertools import groupby
+
+from alner_tui.formats import doccano, huggingface, jsonl, label_studio, medcat, phee, prodigy
+from alner_tui.formats.plumbing.base import Source
+from alner_tui.formats.plumbing.records import Record, read_records
+from alner_tui.text import Document
+
+_Parser = Callable[[Iterable[tuple[str, Record]], Source], Iterable[Document]]
+
+
+def _each(from_record: Callable[[Record, str, Source], Iterable[Document]]) -> _Parser:
+    return lambda records, source: (
+        document for where, record in records for document in from_record(record, where, source)
+    )
+
+
+TOOLS: dict[str, _Parser] = {
+    "jsonl": _each(jsonl.from_record),
+    "prodigy": _each(prodigy.from_record),
+    "doccano": _each(doccano.from_record),
+    "label-studio": _each(label_studio.from_record),
+    "hf": huggingface.from_records,
+    "medcattrainer": _each(medcat.from_record),
+    "phee": _each(phee.from_record),
+}
+
+
+def _tool_of(record: Record) -> str:
+    if record.get("answer") in ("accept", "reject", "ignore") or "_input_hash" in record:
+        return "prodigy"
+    if "spans" in record:
+        return "jsonl"
+    if "projects" in record:
+        return "medcattrainer"
+    if "context" in record and "text" not in record:
+        return "phee"
+    if isinstance(record.get("data"), dict) or "annotation_id" in record:
+        return "label-studio"
+    if any(map(label_studio.holds_regions, record.values())):
+        return "label-studio"
+    if "tokens" in record and not record.keys().isdisjoint(("ner_tags", "tags", "labels")):
+        return "hf"
+    if any(isinstance(record.get(key), list) for key in doccano.LABEL_KEYS):
+        return "doccano"
+    return "jsonl"
+
+
+def read(source: Source) -> Iterator[Document]:
+    asked = source.options.format if source.options.format in TOOLS else None
+    for tool, records in groupby(read_records(source), lambda pair: asked or _tool_of(pair[1])):
+        yield from TOOLS[tool](records, source)

@@ -1,0 +1,1 @@
+"""What a person is asked next, the lists that they review, and the seats that they hold."""

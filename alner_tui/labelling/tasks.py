@@ -1,0 +1,266 @@
+"""One annotator's desk: which sentence to ask next, and saving the answer."""
+
+import random
+import sqlite3
+from collections import deque
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from itertools import chain, islice
+
+from alner_tui.active.sampling import asking_order
+from alner_tui.active.strategies.cold_start import cold_start, premark
+from alner_tui.config import Settings
+from alner_tui.labelling.feed import EngineLink
+from alner_tui.store import Project
+from alner_tui.store.database import transaction
+from alner_tui.store.labels import Action, Label, append_label
+from alner_tui.store.ledger import Ledger, LedgerEntry
+from alner_tui.store.lexicons import project_lexicon
+from alner_tui.store.pool import count_imports, draw_pool, drop_leases, is_answered, take_lease
+from alner_tui.store.queue import QueuedSentence
+from alner_tui.store.sample import freeze_sample, read_sample
+from alner_tui.store.sentences import neighbours, sentences_by_id
+from alner_tui.text import Example, Sentence, Span
+
+CHECK, SECOND_OPINION, REVIEW = "held-out sample", "second opinion", "review"  # Origins.
+
+_COLD_DRAW, _COLD_PICKS = 150, 10
+_TRAIL = 1_000
+
+
+@dataclass(frozen=True)
+class Task:
+    """A sentence as it is put to a person."""
+
+    sentence: Sentence
+    origin: str
+    reason: str
+    spans: tuple[Span, ...] = ()
+    are_suggestions: bool = False
+    terms: tuple[Span, ...] = ()
+    around: tuple[str, str] = field(default=("", ""), repr=False)
+    inclusion: float | None = None
+    action: Action = "accept"  # What Enter records.
+    is_answered: bool = False
+    is_complete: bool = False  # Saving it unchanged would add nothing.
+    versions: Mapping[str, tuple[Span, ...]] = field(default_factory=dict)  # That disagree.
+
+
+class TaskQueue:
+    def __init__(
+        self, project: Project, settings: Settings, annotator: str, seat: int, engine: EngineLink
+    ) -> None:
+        self.project, self.settings, self.engine = project, settings, engine
+        self.annotator, self.seat = annotator, seat
+        self.ledger = Ledger(project, settings.labelling.overlap)
+        self.lexicon = project_lexicon(project, settings)
+        self._served = 0
+        self._closed: set[int] = set()  # Known to have been answered or skipped.
+        self._cold: list[QueuedSentence] = []
+        self._dry_at = -1  # The imports that there were when the pool ran out.
+        self._recent: deque[Example] = deque(maxlen=50)
+        self._sample: dict[int, float] = {}
+        self._rng = random.Random(f"{settings.seeds[0]} {seat}")
+
+    def poll(self) -> bool:
+        """Take in what others wrote, and say whether labels or types changed."""
+        self.engine.read()
+        names, has_news = self.ledger.types.names, self.ledger.catch_up(150)
+        if self.ledger.types.names != names:
+            self.lexicon = project_lexicon(self.project, self.settings)
+        return has_news
+
+    def next_task(self) -> Task | None:
+        """The queue's best, with checks and second opinions mixed in. It comes with a lease."""
+        shares, turn = self.settings.labelling, self._served
+
+        def is_due(share: float) -> bool:
+            return int((turn + 1) * share + 1e-9) > int(turn * share + 1e-9)
+
+        with transaction(self.project.db):
+            task = (
+                (self._check() if is_due(shares.check_share) else None)
+                or (self._second_opinion() if is_due((1 + shares.overlap) / 2) else None)
+                or self._chosen()
+                or self._second_opinion()
+                or self._last_checks()
+            )
+        self._served += task is not None
+        return task
+
+    def resume(self) -> Task | None:
+        """The sentence that this annotator left half marked, if it is still open."""
+        query = "SELECT sentence, action FROM labels WHERE annotator = ? ORDER BY id DESC LIMIT 1"
+        with transaction(self.project.db):
+            last = self.project.db.execute(query, (self.annotator,)).fetchone()
+            if last and last["action"] == "draft" and self._claim(last["sentence"]):
+                return self.reopen(last["sentence"], as_reviewer=False)
+        return None
+
+    def _claim(self, sentence: int) -> bool:
+        if sentence in self._closed or is_answered(self.project.db, sentence):
+            self._closed.add(sentence)
+            return False
+        return take_lease(self.project.db, sentence, self.seat)
+
+    def _chosen(self) -> Task | None:
+        for item in chain(self.engine.queue, self._cold, self._cold_start()):
+            if self._claim(item.sentence):
+                spans = self.renamed(item.spans)
+                return self._task(item.sentence, item.origin, item.reason, spans, suggested=True)
+        return None
+
+    def _cold_start(self) -> Iterator[QueuedSentence]:
+        """For when there is no model yet, or its queue has run out."""
+        db, strategy = self.project.db, self.settings.strategy[0]
+        if (imports := count_imports(db)) == self._dry_at:
+            return
+        pool = draw_pool(db, self._rng.getrandbits(32))
+        self._cold = []
+        while drawn := list(islice(pool, _COLD_PICKS if strategy == "random" else _COLD_DRAW)):
+            picks = cold_start(drawn, self.lexicon, self._recent)
+            while best := list(islice(picks, _COLD_PICKS)):
+                terms = self.lexicon.match([drawn[pick.position] for pick in best])
+                self._cold = [
+                    QueuedSentence(drawn[pick.position].id, strategy, pick.reason, premark(own))
+                    for pick, own in zip(best, terms, strict=True)
+                ]
+                yield from self._cold
+        if not self._cold:
+            self._dry_at = imports
+
+    def _check(self) -> Task | None:
+        db = self.project.db
+        if db.execute("SELECT count(*) FROM sample").fetchone()[0] != len(self._sample):
+            self._sample = asking_order(read_sample(db))
+        for sentence, inclusion in self._sample.items():
+            if self._claim(sentence):
+                reason = "a random check of the model, so nothing is suggested"
+                return replace(self._task(sentence, CHECK, reason), inclusion=inclusion)
+        return None
+
+    def _last_checks(self) -> Task | None:
+        freeze_sample(self.project, self.lexicon)  # In case no engine has.
+        return self._check()
+
+    def _second_opinion(self) -> Task | None:
+        for sentence in [s for s in self.ledger.awaiting if self.is_blind(s)]:
+            self.ledger.refresh([sentence])
+            has_skipped = any(
+                row.action == "skip" and row.annotator == self.annotator
+                for row in self.ledger.entries[sentence].rows
+            )
+            is_open = self.is_blind(sentence) and not has_skipped
+            if is_open and take_lease(self.project.db, sentence, self.seat):
+                return self._blind_task(sentence)
+        return None
+
+    def is_blind(self, sentence: int) -> bool:
+        """Whether a colleague's answer must stay hidden until this annotator has given one."""
+        return self.ledger.awaiting.get(sentence, self.annotator) != self.annotator
+
+    def _blind_task(self, sentence: int) -> Task:
+        # The model may have learned the first answer, so its suggestions would give that away.
+        return self._task(sentence, SECOND_OPINION, "a second opinion, so nothing is suggested")
+
+    def _task(
+        self,
+        sentence_id: int,
+        origin: str,
+        reason: str,
+        spans: tuple[Span, ...] = (),
+        suggested: bool = False,
+    ) -> Task:
+        sentence = sentences_by_id(self.project, [sentence_id])[sentence_id]
+        self.ledger.refresh([sentence_id])
+        entry = self.ledger.entries[sentence_id]
+        if entry.consensus.spans and not entry.is_answered:  # An import marked it in part.
+            spans, suggested = entry.consensus.spans, False
+        terms = tuple(self.lexicon.match([sentence])[0]) if suggested else ()
+        around = neighbours(self.project, sentence)
+        return Task(sentence, origin, reason, spans, suggested, terms, around)
+
+    def renamed(self, spans: Iterable[Span]) -> tuple[Span, ...]:
+        """Under today's type names."""
+        types = self.ledger.types
+        return tuple(replace(s, label=types.current(s.label)) for s in spans if s.label in types)
+
+    def reopen(self, sentence: int, as_reviewer: bool) -> Task:
+        """Going back shows one's own answer. A reviewer sees everyone's, and overrules them."""
+        self.ledger.refresh([sentence])
+        entry = self.ledger.entries[sentence]
+        if self.is_blind(sentence):
+            return self._blind_task(sentence)
+        if entry.is_answered:
+            return self._correction(entry, as_reviewer)
+        if row := entry.last("skip", "flag", "draft"):
+            task = self._task(sentence, row.origin, "it was left for later", row.spans)
+            return replace(task, inclusion=row.inclusion)
+        task = self._task(sentence, REVIEW, "you looked it up", suggested=not entry.held_out)
+        return replace(task, spans=premark(task.terms, task.spans))
+
+    def _correction(self, entry: LedgerEntry, as_reviewer: bool) -> Task:
+        answers, consensus = entry.answers, entry.consensus
+        task = replace(self._task(entry.sentence, REVIEW, ""), is_answered=True)
+        own = answers.get(self.annotator)
+        if own and not entry.is_settled and (len(answers) == 1 or not as_reviewer):
+            task = replace(task, spans=own.spans, is_complete=own.types is None)
+            return replace(task, reason=self._describe("you labelled it", own.types))
+        if consensus.disputed:
+            versions = entry.versions
+            common = set.intersection(*map(set, versions.values())) | set(consensus.spans)
+            reason = f"annotators disagree on {', '.join(sorted(consensus.disputed))}"
+            task = replace(task, spans=tuple(sorted(common)), versions=versions)
+        else:
+            reason = self._describe(f"labelled by {', '.join(entry.versions)}", consensus.types)
+            task = replace(task, spans=consensus.spans, is_complete=consensus.types is None)
+        return replace(task, reason=reason, action="settle")
+
+    def _describe(self, who: str, offered: frozenset[str] | None) -> str:
+        unread = [t for t in self.ledger.types.names if offered is not None and t not in offered]
+        return f"{who}, but not yet for {', '.join(unread)}" if unread else who
+
+    def label(self, task: Task, action: Action, spans: Iterable[Span] = ()) -> Label:
+        """A row about the task, by this annotator, with the types that are on the screen."""
+        return Label(
+            task.sentence.id, action, self.annotator, tuple(spans),
+            frozenset(self.ledger.types.names), origin=task.origin, inclusion=task.inclusion,
+        )  # fmt: skip
+
+    def write(self, label: Label) -> int:
+        """Append a row and return its id. An answer or a skip ends the lease; undo takes it."""
+        db = self.project.db
+        with self.writing(label.sentence):
+            if label.action == "undo":
+                take_lease(db, label.sentence, self.seat)
+            elif label.action != "flag":
+                drop_leases(db, self.seat, label.sentence)
+            row = append_label(db, label, self.project.types())
+            self.ledger.refresh([label.sentence])
+        return row
+
+    @contextmanager
+    def writing(self, sentence: int) -> Iterator[None]:
+        """A transaction. If it fails, the desk forgets what it had taken in of it."""
+        try:
+            with transaction(self.project.db):
+                yield
+        except sqlite3.Error:
+            self._closed, self._dry_at = set(), -1
+            self.ledger.refresh([sentence])
+            raise
+
+    def remember(self, task: Task, spans: Iterable[Span]) -> None:
+        """So that the cold start moves on to other words and types."""
+        if task.are_suggestions:
+            self._recent.append(Example(task.sentence, tuple(spans)))
+
+    def trail(self) -> list[int]:
+        """The sentences that this annotator last dealt with, oldest first."""
+        query = (
+            "SELECT sentence FROM labels WHERE import IS NULL AND annotator = ?"
+            " AND action IN ('accept', 'skip') ORDER BY id DESC LIMIT ?"
+        )
+        rows = self.project.db.execute(query, (self.annotator, _TRAIL)).fetchall()
+        return list(dict.fromkeys(row[0] for row in reversed(rows)))

@@ -1,1 +1,0 @@
-"""Tables, the summary and the HTML report."""

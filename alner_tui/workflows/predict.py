@@ -1,0 +1,175 @@
+"""Predicting from files to a file, in constant memory, so that a killed job can go on."""
+
+import csv
+import gzip
+import io
+import json
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from functools import partial
+from hashlib import sha256
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from filelock import FileLock, Timeout
+
+from alner_tui.errors import AlnerError, unknown
+from alner_tui.formats.jsonl import to_record
+from alner_tui.formats.plumbing.base import Notices, ReadOptions
+from alner_tui.formats.plumbing.files import suffix_of, unpacked_name
+from alner_tui.formats.plumbing.output import atomic_file, spreadsheet_safe
+from alner_tui.formats.plumbing.records import Record, as_line
+from alner_tui.formats.plumbing.tables import TABLES
+from alner_tui.formats.reading import read_documents
+from alner_tui.text import Document
+from alner_tui.workflows.phases import PhaseWatcher, unwatched
+from alner_tui.workflows.predictor import Mention, Predictor, chunks, weight
+from alner_tui.workflows.provenance import short_hash, versions
+
+CASE_COLUMNS = "patient note section sentence span type confidence start end".split()
+
+
+class Done(NamedTuple):
+    documents: int = 0
+    spans: int = 0
+    work: int = 0
+    size: int = 0  # Of the unfinished output, in bytes.
+
+
+@dataclass(frozen=True)
+class Job:
+    paths: Sequence[Path]
+    output: Path
+    options: ReadOptions
+    types: tuple[str, ...] = ()  # Empty: all.
+    least_confidence: float = 0
+
+    def __post_init__(self) -> None:
+        target = self.output.resolve()
+        if self.output.exists() and not self.output.is_file():
+            raise AlnerError("This is not a plain file.", "Name a file to write.", self.output)
+        if any(target.is_relative_to(path.resolve()) for path in self.paths):
+            raise AlnerError("The output would be among the input.", "Put it elsewhere.", target)
+        if suffix_of(self.output) in TABLES and not self.is_case_list:
+            raise AlnerError("Predictions are JSONL or CSV.", "Use .jsonl or .csv.", self.output)
+
+    @property
+    def is_case_list(self) -> bool:
+        return suffix_of(self.output) == ".csv"
+
+    def beside(self, ending: str) -> Path:
+        target = self.output.resolve()
+        return target.with_name(f"{target.name}.{ending}")
+
+    def documents(self, notices: Notices | None = None) -> Iterator[Document]:
+        return read_documents(self.paths, replace(self.options, text_only=True), notices)
+
+    def keeps(self, mention: Mention) -> bool:
+        is_wanted = not self.types or mention.label in self.types
+        return is_wanted and mention.confidence >= self.least_confidence
+
+
+def predict(
+    predictor: Predictor, job: Job, notices: Notices, watch: PhaseWatcher = unwatched
+) -> Done:
+    """The output takes its name once it is whole."""
+    for name in job.types:
+        if name not in predictor.model.types:
+            raise unknown("entity type", name, predictor.model.types)
+    watch("reading", 0)
+    key, total = _survey(predictor, job, notices)
+    draft, state = job.beside("partial"), job.beside("progress")
+
+    def show(before: int, work: int = 0, share: float = 0) -> None:
+        watch("predicting", (before + share * work) / total)
+
+    with _alone(job), draft.open("ab") as file:
+        done = _resume(state, key, draft.stat().st_size, notices)
+        file.truncate(done.size)
+        show(done.work)
+        for chunk in chunks(islice(job.documents(), done.documents, None)):
+            work = sum(map(weight, chunk))
+            found = predictor.mentions(chunk, partial(show, done.work, work))
+            found = [list(filter(job.keeps, own)) for own in found]
+            size = file.write(_encoded(job, zip(chunk, found, strict=True), not done.size))
+            file.flush()
+            os.fsync(file.fileno())  # The rows must be on disk before the note that says so.
+            spans = sum(map(len, found))
+            done = Done(*map(sum, zip(done, (len(chunk), spans, work, size), strict=True)))
+            with atomic_file(state) as note:
+                json.dump({"key": key, "done": done}, note)
+            show(done.work)
+        file.close()  # Windows renames no open file.
+        draft.replace(job.output.resolve())
+        state.unlink()
+    return done
+
+
+def _survey(predictor: Predictor, job: Job, notices: Notices) -> tuple[str, int]:
+    """A name for all that the output depends on, and the work ahead.
+
+    Reading everything first also brings bad input to light before hours are spent.
+    """
+    digest, total = sha256(), 0
+    for document in job.documents(notices):
+        digest.update(json.dumps([document.id, document.group, document.text]).encode())
+        total += weight(document)
+    card, choices = predictor.card, (predictor.mode, job.types, job.least_confidence)
+    model = card.model_dump(include={"files", "splitting"})
+    return short_hash(model, versions(card.learner), choices, digest.hexdigest()), total
+
+
+@contextmanager
+def _alone(job: Job) -> Iterator[None]:
+    path = job.beside("lock")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        with FileLock(path, timeout=0):
+            yield
+    except Timeout:
+        raise AlnerError("Another job is writing this.", "Wait for it.", job.output) from None
+    path.unlink(missing_ok=True)
+
+
+def _resume(state: Path, key: str, size: int, notices: Notices) -> Done:
+    with suppress(OSError, ValueError, KeyError, TypeError):
+        said = json.loads(state.read_bytes())
+        done = Done(*said["done"])
+        if said["key"] == key and done.size <= size:
+            notices["documents were done already, by a job that was interrupted"] += done.documents
+            return done
+        notices["documents done again, as the model, input or options changed"] += done.documents
+    state.unlink(missing_ok=True)
+    return Done()
+
+
+Found = Iterable[tuple[Document, list[Mention]]]
+
+
+def _encoded(job: Job, found: Found, is_first: bool) -> bytes:
+    data = (_cases(found, is_first) if job.is_case_list else _rows(found)).encode()
+    # Packed pieces, end to end, are one gzip file.
+    return data if job.output == unpacked_name(job.output) else gzip.compress(data, 6, mtime=0)
+
+
+def _rows(found: Found) -> str:
+    def row(m: Mention) -> Record:
+        return {"start": m.start, "end": m.end, "label": m.label, "confidence": m.confidence}
+
+    return "".join(as_line(to_record(d) | {"spans": list(map(row, own))}) for d, own in found)
+
+
+def _cases(found: Found, is_first: bool) -> str:
+    writer = csv.writer(text := io.StringIO())
+    if is_first:
+        text.write("\ufeff")  # Without it, Excel does not take the file for UTF-8.
+        writer.writerow(CASE_COLUMNS)
+    for document, own in found:
+        for m in own:
+            quoted = (" ".join(words.split()) for words in (m.section, m.sentence, m.text))
+            row = (document.group, document.id, *quoted, m.label, m.confidence, m.start, m.end)
+            writer.writerow(map(spreadsheet_safe, row))
+    return text.getvalue()

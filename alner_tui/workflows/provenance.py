@@ -1,0 +1,41 @@
+"""Fingerprints of everything that can change a run's results."""
+
+import json
+from collections.abc import Iterable, Sequence
+from hashlib import sha256
+from importlib.metadata import version
+from pathlib import Path
+
+import alner_tui
+from alner_tui.text import Example
+
+_ENGINE_PACKAGES = ("active", "learners", "lexicon", "text")
+_LIBRARIES = {
+    "transformer": ("numpy", "scikit-learn", "torch", "transformers", "pytorch-crf"),
+    "features": ("numpy", "scikit-learn", "python-crfsuite", "gensim", "textblob"),
+}
+
+
+def short_hash(*values: object) -> str:
+    return sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()[:12]
+
+
+def data_fingerprint(splits: Iterable[Sequence[Example]]) -> str:
+    digest = sha256()
+    for examples in splits:
+        for example in examples:
+            sentence, offered = example.sentence, example.types and sorted(example.types)
+            place = (sentence.id, sentence.document, sentence.start, sentence.section)
+            digest.update(repr((place, sentence.text, example.spans, offered)).encode())
+        digest.update(b"\0")
+    return digest.hexdigest()[:12]
+
+
+def versions(learner: str) -> dict[str, str]:
+    """The release, the engine's own source (it changes between releases), and the libraries."""
+    root, digest = Path(alner_tui.__file__).parent, sha256()
+    for package in _ENGINE_PACKAGES:
+        for path in sorted((root / package).rglob("*.py")):
+            digest.update(path.read_bytes())
+    own = {"alner": alner_tui.__version__, "code": digest.hexdigest()[:12]}
+    return own | {name: version(name) for name in _LIBRARIES[learner]}
