@@ -86,7 +86,9 @@ def simulate(
 ) -> list[dict[str, Any]]:
     """As `alner simulate`, with strategies by name or as functions. Gives results.csv's rows."""
     given = [strategy] if isinstance(strategy, str) or callable(strategy) else strategy
-    names = [each if isinstance(each, str) else strategy_name(each) for each in given]
+    names: list[str] = []
+    for each in given:
+        names.append(each if isinstance(each, str) else strategy_name(each, names))
     own = {name: each for name, each in zip(names, given, strict=True) if callable(each)}
     flags = _flags(settings) | {"strategy": ",".join(names) or None}
     if flags.get("initial"):

@@ -7,12 +7,12 @@ import time
 
 from corpora import corpus, open_project, parser
 
-from alner_tui.active.gold import Evaluator
+from alner_tui.active.evaluator import SplitEvaluator
 from alner_tui.evaluation.scores import score_table
-from alner_tui.learners import Resources, Training, create_learner
-from alner_tui.store.lexicons import project_lexicon
+from alner_tui.learners import Training
 from alner_tui.store.runs import RunStore
 from alner_tui.store.sentences import read_examples
+from alner_tui.workflows.learning import project_learner
 from alner_tui.workflows.simulate import simulate
 
 
@@ -22,11 +22,9 @@ def main():
         project = open_project(source, options.work / "features" / source.name)
         flags = {"learner": "features", "strategy": "m-ade", "initial": "499", "batch": "1"}
         settings = project.settings(source.settings | flags | {"rounds": 2})
-        pool, lexicon = read_examples(project), project_lexicon(project, settings)
-        text = [example.sentence for example in pool]
-        learner = create_learner(Resources(settings, lexicon, text, project.folder("cache")))
-        model = learner.fit(Training(pool, 0))
-        counts, _ = Evaluator(read_examples(project, "test")).score(model)
+        learner, _, text, _ = project_learner(project, settings, project.types().names)
+        model = learner.fit(Training(read_examples(project), 0))
+        counts = SplitEvaluator(read_examples(project, "test")).score(model).counts
         for match, own in counts.items():
             print(f"{source.name}, whole pool: {match} micro-F1 {score_table(own)['micro'].f1:.3f}")
         began = time.perf_counter()

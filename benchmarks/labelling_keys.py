@@ -39,13 +39,13 @@ def read_gold(path):
     }
 
 
-async def let_the_model_catch_up(engine):
+async def let_the_model_catch_up(app):
     """A script is far quicker than a person, who gives the model minutes for ten sentences."""
     quiet = 0
     while quiet < 8:
         await asyncio.sleep(0.25)
-        assert not engine.problem, engine.problem
-        quiet = quiet + 1 if engine.phase == "waiting for labels" else 0
+        assert not app.engine.problem, app.engine.problem
+        quiet = quiet + 1 if app.session.tasks.feed.phase == "waiting for labels" else 0
 
 
 async def type_gold(app, gold, sentences):
@@ -61,7 +61,7 @@ async def type_gold(app, gold, sentences):
             unaided = count_keys(sentence, (), spans, types)
             typed.append(Typed(sentence.document, keys, unaided, len(spans), helped))
             if len(typed) % 10 == 0:
-                await let_the_model_catch_up(session.tasks.engine)
+                await let_the_model_catch_up(app)
     return typed
 
 
@@ -93,7 +93,7 @@ def main():
         alner("export", "annotations", "-p", folder, "--format", "jsonl", "-o", export)
         is_gold = read_gold(export) == {one.document: gold[one.document] for one in typed}
     print(f"Export equal to the gold: {is_gold}")
-    print(f"Models trained: {app.session.tasks.engine.latest.rounds}")
+    print(f"Models trained: {app.session.tasks.feed.latest.number}")
     helped = [one for one in typed if one.had_suggestions]
     report("Without suggestions (held out)", [one for one in typed if not one.had_suggestions])
     for part in range(4):

@@ -17,9 +17,10 @@ from statistics import fmean
 import numpy as np
 
 from alner_tui.active.sampling import SampleMember, asking_order, stratify, stratum_sizes
-from alner_tui.active.stopping import LEVEL, PROBE, as_one_text, stopping_hints
+from alner_tui.active.stopping import PROBE, as_one_text, stopping_hints
 from alner_tui.config import Settings
 from alner_tui.evaluation.estimates import Observation, StratifiedSample
+from alner_tui.evaluation.records import Hint
 from alner_tui.evaluation.scores import count_types, score_table, tally_examples
 from alner_tui.learners import Resources, Training, create_learner
 from alner_tui.lexicon import starter_lexicon
@@ -101,7 +102,7 @@ def stopping(corpus):
         model, before, counts = corpus.fit(size), size, count_types(corpus.pool[:size])
         spans = as_one_text(probe, model.predict(probe).spans)
         hints = stopping_hints(memory, {t: counts[t] for t in corpus.types}, spans, unseen)
-        if level := [t for t in corpus.types if hints[t] == LEVEL and t not in stopped]:
+        if level := [t for t in corpus.types if hints[t] == Hint.LEVEL and t not in stopped]:
             scores = score_table(lenient(corpus.test, model))
             stopped |= {label: (size, scores[label].f1) for label in level}
     scores = score_table(lenient(corpus.test, model))
@@ -110,7 +111,7 @@ def stopping(corpus):
         hint = (
             "levelled off at {} sentences, F1 {:.2f}".format(*stopped[label])
             if label in stopped
-            else hints[label]
+            else hints[label].advice
         )
         print(f"  {label:16} final F1 {scores[label].f1:.2f}  {hint}")
 

@@ -122,7 +122,9 @@ def variants_table(title, variants):
         shared = [result for result in own if result.run.seed in usual]
         others = [usual[result.run.seed] for result in shared]
         change = paired(last(shared, "rare").values, last(others, "rare").values)
-        fits = [r.notes["held_out_r2"] for o in own for r in o.rounds if "held_out_r2" in r.notes]
+        fits = [
+            fit for o in own for r in o.rounds if (fit := r.diagnostics.held_out_r2) is not None
+        ]
         rows.append(
             [
                 *(name, len(own), *score_cells(own, types)),

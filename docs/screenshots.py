@@ -76,7 +76,7 @@ async def labeller(folder: Path, learner: str) -> None:
                 visit.editor.replace_all([s.shifted(-sentence.start) for s in inside if s])
                 await pilot.press("enter")
                 if session.saves % 20 == 0:
-                    await let_the_model_catch_up(session.tasks.engine)
+                    await let_the_model_catch_up(app)
             await save(pilot, "labeller", "alner label")
 
 

@@ -4,10 +4,9 @@ import random
 from dataclasses import replace
 from datetime import datetime
 
-from alner_tui.active.stopping import IMPROVING, NOT_LEARNED
 from alner_tui.config import Settings
 from alner_tui.evaluation.cost import Cost, cost_of
-from alner_tui.evaluation.records import Round, Selection
+from alner_tui.evaluation.records import Diagnostics, Hint, Round, Selection
 from alner_tui.evaluation.scores import Counts, tally_examples
 from alner_tui.store.database import transaction
 from alner_tui.store.runs import Run, RunStore
@@ -67,7 +66,9 @@ def made_up_round(number, tokens, f1, **others):
     hits = round(100 * f1)
     counts = {"ADE": Counts(hits, 100 - hits, 100 - hits)}
     cost = Cost(tokens // 10, tokens, tokens // 20, tokens * 0.6)
-    return Round(number, cost, {"strict": counts, "lenient": counts}, **others)
+    return Round(
+        number, "random", "features", cost, {"strict": counts, "lenient": counts}, **others
+    )
 
 
 def add_labelling(project):
@@ -86,11 +87,19 @@ def add_labelling(project):
         around = [f1, f1 - 0.08, f1 + 0.05]
         notes = {
             "estimates": {"Drug": around, "ADE": None, "micro": around},
-            "hints": {"Drug": IMPROVING, "ADE": NOT_LEARNED},
+            "hints": {"Drug": Hint.IMPROVING, "ADE": Hint.NOT_LEARNED},
         }
         cost = Cost(20 * (number + 1), 300 * (number + 1), 25 * (number + 1), 240 * (number + 1))
         store.add_round(
-            "live", Round(number, cost, {"strict": counts, "lenient": counts}, {}, notes)
+            "live",
+            Round(
+                number,
+                "rare-first",
+                "features",
+                cost,
+                {"strict": counts, "lenient": counts},
+                **notes,
+            ),
         )
     store.stop_active()
     return project
@@ -105,13 +114,22 @@ def _play(store, run, pool, test, types, pace):
         store.add_selections(run.id, number, picks)
         luck = random.Random(run.seed)
         predicted = [_predict(e, types, run.rare, pace * number, luck) for e in test]
-        notes = {}
+        fit = Diagnostics()
         if run.strategy == "m-optimal":
-            notes = {"importances": {"entropy": 0.41, "mwom": 0.12}, "held_out_r2": 0.27}
+            fit = Diagnostics({"entropy": 0.41, "mwom": 0.12}, 0.27)
         cost = cost_of(order[: 12 * number + 12], _SETTINGS.cost)
         timings = {"training": 10.0 + 5 * number, "testing": 2.0, "selecting": 6.0}
         store.add_round(
-            run.id, Round(number, cost, tally_examples(test, predicted), timings, notes)
+            run.id,
+            Round(
+                number,
+                run.strategy,
+                run.learner,
+                cost,
+                tally_examples(test, predicted),
+                timings,
+                fit,
+            ),
         )
     store.set_predictions(run.id, {e.sentence.id: p for e, p in zip(test, predicted, strict=True)})
     store.update(run.id, status="finished", round=run.planned_rounds)

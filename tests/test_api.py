@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 
 from alner_tui import api
-from alner_tui.workflows.own_strategy import strategy_name
 from tests.helpers import toy_project
 
 SMALL = {"learner": "features", "initial": 30, "batch": 10, "rounds": 1}
@@ -46,27 +45,25 @@ def test_an_edited_strategy_is_run_again(tmp_path):
     assert longest[-1]["tokens"] > shortest[-1]["tokens"]
 
 
-@pytest.mark.parametrize(
-    "cell",
-    [
-        "def mine(pool): return {}",
-        "def mine(pool, weight={}): return weight",
-        "W = {{'ADE': np.full(5000, {})}}\ndef mine(pool): return [W[k] for k in pool]",
-        "def helper(): return {} + helper()\ndef mine(pool): return np.log(helper())",
-        "def make(w): return lambda pool: w\nmine = make({})",
-        "from numpy import log\nfrom math import exp\ndef mine(pool): return log(exp({}))",
-    ],
-)
-def test_a_name_follows_what_the_function_uses(cell):
-    first, same, other = (strategy_name(notebook(cell.format(n))) for n in (1, 1, 2))
-    assert first == same != other
+def test_a_strategy_is_run_again_when_only_a_value_that_it_uses_has_changed(tmp_path):
+    toy_project(tmp_path)
+    signs = [1]
+
+    def by_length(pool, power=1):
+        return signs[0] * np.array([len(s.words) for s in pool.sentences], float) ** power
+
+    longest = api.simulate(tmp_path, by_length, **SMALL)
+    signs[0] = -1
+    rows = api.simulate(tmp_path, [by_length, partial(by_length, power=-1)], **SMALL)
+    shortest, inverse = {row["strategy"]: row["tokens"] for row in rows}.values()
+    assert shortest < inverse == longest[-1]["tokens"]
 
 
-def test_what_cannot_be_looked_into_is_never_reused():
-    mine = notebook("class A: pass\na = A()\ndef mine(pool): return a.weight")
-    assert strategy_name(mine) != strategy_name(mine)
-    plain = notebook("def mine(pool, weight): return weight")
-    assert strategy_name(partial(plain, weight=1)) != strategy_name(partial(plain, weight=2))
+def test_results_have_rows_for_whole_notes(tmp_path):
+    toy_project(tmp_path)
+    rows = api.simulate(tmp_path, "random", **SMALL)
+    drug = {row["match"]: row for row in rows if row["label"] == "Drug"}
+    assert drug["note"]["support"] == drug["lenient"]["support"] and drug["note"]["f1"] > 0.8
 
 
 def test_importing_it_loads_no_learner():

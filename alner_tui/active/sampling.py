@@ -9,6 +9,8 @@ from alner_tui.text import Sentence
 
 
 class SampleMember(NamedTuple):
+    """A held-out sentence that may be asked as a check."""
+
     sentence: int
     stratum: str
     lot: float  # A random number: a stratum's lowest is asked first.

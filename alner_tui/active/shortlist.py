@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from itertools import islice
 
 from alner_tui.lexicon import Lexicon
@@ -16,8 +15,7 @@ def shortlist(shuffled: Iterable[Sentence], size: int, cues: Lexicon) -> list[Se
     drawn = list(islice(shuffled, size * (_SCANNED if cues.indexes else 1)))
     cued = _term_by_term(drawn, cues)[: size * 3 // 4] if len(drawn) > size else []
     chosen = {sentence.id: sentence for sentence in (*cued, *drawn[:size])}
-    # Copies, as a sentence keeps its words once it is scored, and the pool outlives the round.
-    return [replace(sentence) for sentence in islice(chosen.values(), size)]
+    return list(islice(chosen.values(), size))
 
 
 def _term_by_term(sentences: Sequence[Sentence], cues: Lexicon) -> list[Sentence]:

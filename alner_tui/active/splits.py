@@ -1,11 +1,10 @@
 """How a simulation starts: the initial set, the validation set and the pool that is left."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
-from alner_tui.active.gold import Oracle
+from alner_tui.active.oracle import GoldOracle
 from alner_tui.active.seeds import generator
 from alner_tui.config import Settings
 from alner_tui.config.budget import Budget
@@ -15,23 +14,14 @@ PAPER_RATIO = (4_006, 1_249, 3_949)  # Initial, validation, pool (paper 1, secti
 _CLUSTERS = 10
 
 
-class Start(NamedTuple):
-    initial: list[int]
-    validation: list[int]
-    pool_size: int  # What a budget in per cent is a share of.
-
-
-def draw_start(oracle: Oracle, settings: Settings, seed: int) -> Start:
-    """The same for every strategy and learner of a seed."""
-    sentences = oracle.sentences
+def draw_initial_set(oracle: GoldOracle, settings: Settings, seed: int) -> None:
+    """Have a new oracle answer it. It is the same for every strategy and learner of a seed."""
     if settings.split == "kmeans":
-        initial, validation, pool = kmeans_split(sentences)
-        return Start(initial, validation, len(pool))
-    if settings.initial == "0":
-        return Start([], [], len(sentences))
-    order = generator(seed, 0, "initial").permutation(len(sentences))
-    batch = oracle.label((sentences[i] for i in order), Budget.parse(settings.initial), len(order))
-    return Start([example.sentence.id for example in batch], [], len(order))
+        oracle.answered, oracle.validation, rest = kmeans_split(oracle.sentences)
+        oracle.pool_size = len(rest)
+    elif settings.initial != "0":
+        order = generator(seed, 0, "initial").permutation(len(oracle.sentences))
+        oracle.answer((oracle.sentences[row] for row in order), Budget.parse(settings.initial))
 
 
 def kmeans_split(sentences: Sequence[Sentence]) -> list[list[int]]:

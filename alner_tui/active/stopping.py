@@ -5,16 +5,12 @@ labels grew, and how many of those labels the model found before it had been tra
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from itertools import accumulate
 
-from alner_tui.evaluation.records import Json
+from alner_tui.evaluation.records import Hint
 from alner_tui.evaluation.scores import Counts, count_spans
 from alner_tui.text import Sentence, Span
-
-NOT_LEARNED = "Not learned yet"
-IMPROVING = "Still changing: keep labelling"
-LEVEL = "Levelled off: more labels now help only slowly"
 
 PROBE = 600  # Sentences.
 
@@ -29,8 +25,8 @@ _MANY, _EARLY_RECALL = 300, 0.95
 
 
 @dataclass
-class _Trend:
-    """One type, since the start of its current step."""
+class Trend:
+    """The evidence on one type, since the start of its current step."""
 
     labelled: int = 0
     answers: list[tuple[int, int]] = field(default_factory=list)
@@ -46,11 +42,11 @@ def as_one_text(sentences: Sequence[Sentence], spans: Sequence[Sequence[Span]]) 
 
 
 def stopping_hints(
-    memory: Json,
+    memory: dict[str, Trend],
     labelled: Mapping[str, int],
     probe: Sequence[Span],
     unseen: Mapping[str, Counts],
-) -> dict[str, str]:
+) -> dict[str, Hint]:
     """A hint for each type in `labelled`, which counts its spans. `memory` is updated.
 
     `probe` is the new model's spans on the probe, read as one text, and `unseen` the last model's
@@ -58,21 +54,21 @@ def stopping_hints(
     """
     hints = {}
     for label, count in labelled.items():
-        trend, spans = _Trend(**memory.get(label, {})), [s for s in probe if s.label == label]
+        trend, spans = memory.get(label, Trend()), [s for s in probe if s.label == label]
         batch = unseen.get(label, Counts())
         trend.found, trend.missed = trend.found + batch.tp, trend.missed + batch.fn
         if count >= max(_GROWTH * trend.labelled, trend.labelled + _FEWEST_NEW):
             steps = trend.stable_steps + 1 if _is_stable(trend, spans, label, count) else 0
-            trend = _Trend(count, [(s.start, s.end) for s in spans], stable_steps=steps)
-        memory[label] = asdict(trend)
+            trend = Trend(count, [(s.start, s.end) for s in spans], stable_steps=steps)
+        memory[label] = trend
         if len(spans) < _FEWEST_PREDICTED or count < _FEWEST_NEW:
-            hints[label] = NOT_LEARNED
+            hints[label] = Hint.NOT_LEARNED
         else:
-            hints[label] = LEVEL if trend.stable_steps >= _STEPS else IMPROVING
+            hints[label] = Hint.LEVEL if trend.stable_steps >= _STEPS else Hint.IMPROVING
     return hints
 
 
-def _is_stable(trend: _Trend, spans: Sequence[Span], label: str, count: int) -> bool:
+def _is_stable(trend: Trend, spans: Sequence[Span], label: str, count: int) -> bool:
     """Answers that stay the same because the model keeps missing the type are not stable."""
     before = [Span(start, end, label) for start, end in trend.answers]
     same = count_spans(before, spans, "lenient").get(label, Counts()).score.f1

@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
-from alner_tui.active.stopping import LEVEL, NOT_LEARNED
 from alner_tui.analysis import phrases
 from alner_tui.analysis.comparison import compare
 from alner_tui.analysis.curves import f1_at
 from alner_tui.analysis.results import BASELINE, Result
+from alner_tui.evaluation.records import Hint
 from alner_tui.evaluation.scores import Match
 
 NOISE = 0.01  # A smaller change in F1 is called level.
@@ -16,6 +16,8 @@ _RECENT = 0.25  # The share of the labels over which a curve is judged, whatever
 
 
 class Answer(NamedTuple):
+    """A question about a run, with a short answer and the figures behind it."""
+
     question: str
     short: str
     detail: str = ""
@@ -101,7 +103,7 @@ def winner(experiment: Sequence[Result], match: Match) -> Answer:
 def go_on(result: Result, match: Match) -> Answer:
     question, scores = "Label more?", _type_scores(result, match)
     if result.is_labelling:
-        return _hinted(question, result.rounds[-1].notes.get("hints", {}) if result.rounds else {})
+        return _hinted(question, result.rounds[-1].hints if result.rounds else {})
     if unlearned := [label for label, f1 in scores.items() if f1 < _UNLEARNED]:
         return Answer(question, "Yes", f"not learned yet: {_some(unlearned)}", "good")
     if len(result.rounds) < 3:
@@ -112,13 +114,13 @@ def go_on(result: Result, match: Match) -> Answer:
     return Answer(question, "Perhaps not", "no type gained 0.02 on the last quarter of labels")
 
 
-def _hinted(question: str, hints: dict[str, str]) -> Answer:
+def _hinted(question: str, hints: dict[str, Hint]) -> Answer:
     """A labelling project's engine gives a hint for each type."""
     if not hints:
         return Answer(question, "Too early to say", "there is no hint yet")
-    if unlearned := [label for label, hint in hints.items() if hint == NOT_LEARNED]:
+    if unlearned := [label for label, hint in hints.items() if hint == Hint.NOT_LEARNED]:
         return Answer(question, "Yes", f"not learned yet: {_some(unlearned)}", "good")
-    if changing := [label for label, hint in hints.items() if hint != LEVEL]:
+    if changing := [label for label, hint in hints.items() if hint != Hint.LEVEL]:
         return Answer(question, "Yes", f"still changing: {_some(changing)}", "good")
     return Answer(question, "Perhaps not", "every type has levelled off")
 

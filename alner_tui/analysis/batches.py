@@ -7,15 +7,16 @@ from statistics import fmean
 from alner_tui.analysis.results import Result, by_strategy
 from alner_tui.evaluation.scores import count_types
 from alner_tui.store import Project
-from alner_tui.store.labels import histories, resolve
 from alner_tui.store.runs import Run, RunStore
-from alner_tui.store.sentences import sentences_by_id
+from alner_tui.store.sentences import examples_by_id
 from alner_tui.text import Example
 from alner_tui.text.tokens import count_cost_tokens
 
 
 @dataclass(frozen=True)
 class BatchContents:
+    """What the sentences of one batch held, once they were labelled."""
+
     round: int  # The one that first trains on it; 0 is the initial set.
     sentences: float
     tokens: float
@@ -76,17 +77,3 @@ def _entity_tokens(example: Example) -> int:
         inside = slice(max(start, 0), max(end, 0))
         kept[inside] = text[inside]
     return count_cost_tokens("".join(kept))
-
-
-def examples_by_id(project: Project, ids: Iterable[int]) -> dict[int, Example]:
-    """Those of the sentences whose labels are known and undisputed."""
-    sentences, types = sentences_by_id(project, ids), project.types()
-    agreed = {
-        sentence: resolve(history, types.names)
-        for sentence, history in histories(project.db, types, sentences).items()
-    }
-    return {
-        sentence: Example(sentences[sentence], consensus.spans, consensus.types)
-        for sentence, consensus in agreed.items()
-        if consensus.is_usable
-    }

@@ -1,15 +1,15 @@
 """What a project's corpus holds, and what should be looked at before anyone trains on it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import islice, pairwise
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from alner_tui.store import Project
-from alner_tui.store.labels import Consensus, histories, resolve
+from alner_tui.store.documents import count_documents
+from alner_tui.store.labels import Consensus
 from alner_tui.store.project import SPLITS
-from alner_tui.store.sentences import read_sentences
+from alner_tui.store.sentences import read_sentences, with_consensus
 from alner_tui.text import Sentence, Span
 from alner_tui.text.bio import flatten
 from alner_tui.text.tokens import split_words
@@ -28,16 +28,19 @@ CHECKS = {
     "disputed": "Sentences on which annotators disagree, which neither train nor score",
 }
 _MOST_CASES = 20
-_PAGE = 5_000
 
 
 class Occurrence(NamedTuple):
+    """Where a check found something, and the words there."""
+
     place: str
     phrase: str = ""
 
 
 @dataclass
 class Finding:
+    """How often a check found something, with the first few places."""
+
     count: int = 0
     cases: list[Occurrence] = field(default_factory=list, repr=False)
 
@@ -82,7 +85,7 @@ def _plain(text: str) -> str:
 
 class _Survey:
     def __init__(self, project: Project, split: str, train: "_Survey | None") -> None:
-        self.project, self.split, self.train = project, split, train
+        self.train = train
         self.statistics = SplitStatistics(types=Counter(dict.fromkeys(project.types().names, 0)))
         self.checks = self.statistics.checks
         self.texts: set[int] = set()
@@ -90,21 +93,15 @@ class _Survey:
         self.readings: dict[str, dict[str, Finding]] = defaultdict(lambda: defaultdict(Finding))
         self._documents: set[int] = set()
         self._document: tuple[str, int] | None = None  # The one being read, and its hash so far.
-        for sentence, consensus in self._sentences():
+        for sentence, consensus in with_consensus(project, read_sentences(project, split)):
             self._check_text(sentence)
-            if consensus:
-                self._check_labels(sentence, consensus)
+            self._check_labels(sentence, consensus)
         self._end_document()
-        self._count()
+        statistics = self.statistics
+        statistics.documents, statistics.groups, statistics.held_out = count_documents(
+            project, split
+        )
         self._compare()
-
-    def _sentences(self) -> Iterator[tuple[Sentence, Consensus | None]]:
-        types, stream = self.project.types(), read_sentences(self.project, self.split)
-        while page := list(islice(stream, _PAGE)):
-            history = histories(self.project.db, types, (sentence.id for sentence in page))
-            for sentence in page:
-                rows = history.get(sentence.id)
-                yield sentence, resolve(rows, types.names) if rows else None
 
     def _check_text(self, sentence: Sentence) -> None:
         text = hash(_plain(sentence.text))
@@ -149,16 +146,6 @@ class _Survey:
                 self.checks[name].add(place, phrase)
             if span.end <= len(text):
                 self.readings[_plain(phrase)][span.label].add(place)
-
-    def _count(self) -> None:
-        statistics, db = self.statistics, self.project.db
-        query = "SELECT count(*), count(DISTINCT grp) FROM live_documents WHERE split = ?"
-        statistics.documents, statistics.groups = db.execute(query, (self.split,)).fetchone()
-        query = (
-            "SELECT count(*) FROM sentences WHERE document IN"
-            " (SELECT id FROM live_documents WHERE split = ? AND held_out)"
-        )
-        statistics.held_out = db.execute(query, (self.split,)).fetchone()[0]
 
     def _compare(self) -> None:
         mixed = [

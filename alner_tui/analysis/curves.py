@@ -13,6 +13,8 @@ Points = Sequence[tuple[float, float]]  # (cost, F1), in the order of the rounds
 
 
 class Step(NamedTuple):
+    """One round of a learning curve, over seeds."""
+
     cost: float  # The seeds' mean.
     f1: Estimate
 

@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-from alner_tui.analysis.batches import examples_by_id
 from alner_tui.analysis.results import Result
 from alner_tui.evaluation.confusion import Reading
 from alner_tui.store import Project
 from alner_tui.store.runs import RunStore
+from alner_tui.store.sentences import examples_by_id
 
 
 def readings(project: Project, result: Result) -> dict[int, Reading]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from alner_tui.evaluation.records import Round
-from alner_tui.evaluation.scores import AVERAGES, Counts, Match, Score, score_table
+from alner_tui.evaluation.scores import AVERAGES, Counts, Level, Match, Score, score_table
 from alner_tui.store import Project
 from alner_tui.store.runs import Run, RunStore
 
@@ -16,9 +16,11 @@ BASELINE = "random"
 
 @dataclass(frozen=True)
 class Result:
+    """A run with its rounds, and the scores that follow from them."""
+
     run: Run
     rounds: Sequence[Round]
-    _scores: dict[Match, list[dict[str, Score]]] = field(
+    _scores: dict[Level, list[dict[str, Score]]] = field(
         default_factory=dict, repr=False, compare=False
     )
 
@@ -34,21 +36,21 @@ class Result:
     def types(self) -> list[str]:
         """Every type that some round counted or tried to estimate."""
         named = {label for r in self.rounds for label in r.counts.get("lenient", ())}
-        named |= {label for r in self.rounds for label in r.notes.get("estimates", ())}
+        named |= {label for r in self.rounds for label in r.estimates}
         return sorted(named - set(AVERAGES))
 
-    def scores(self, match: Match = "lenient") -> list[dict[str, Score]]:
+    def scores(self, match: Level = "lenient") -> list[dict[str, Score]]:
         """A table a round. A labelling project's leaves out what has too few spans to say."""
         if match not in self._scores:
             nothing = dict.fromkeys(self.types, Counts())
             self._scores[match] = [self._table(r, nothing, match) for r in self.rounds]
         return self._scores[match]
 
-    def _table(self, result: Round, nothing: dict[str, Counts], match: Match) -> dict[str, Score]:
+    def _table(self, result: Round, nothing: dict[str, Counts], match: Level) -> dict[str, Score]:
         table = score_table(nothing | result.counts.get(match, {}), self.run.rare)
         if not self.is_labelling:
             return table
-        known = {label for label, value in result.notes.get("estimates", {}).items() if value}
+        known = {label for label, value in result.estimates.items() if value}
         for average, parts in (("macro", set(nothing)), ("rare", set(self.run.rare))):
             if parts and parts <= known:
                 known.add(average)
@@ -56,8 +58,8 @@ class Result:
 
     def interval(self, label: str, match: Match, number: int = -1) -> tuple[float, float] | None:
         """Of a labelling project's estimated F1, which has one for lenient matching alone."""
-        known = self.rounds[number].notes.get("estimates", {}).get(label)
-        return (known[1], known[2]) if known and match == "lenient" else None
+        known = self.rounds[number].estimates.get(label)
+        return (known.low, known.high) if known and match == "lenient" else None
 
     def points(self, label: str, match: Match, axis: Axis) -> list[tuple[float, float]]:
         """The learning curve, as (cost, F1)."""

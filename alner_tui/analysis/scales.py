@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 
 class Scale(NamedTuple):
+    """An axis: its two ends, and the distance between its ticks."""
+
     low: float
     high: float
     step: float

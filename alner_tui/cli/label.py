@@ -32,5 +32,5 @@ def label(
         if not has_terminal():
             raise AlnerError("The labeller needs a terminal.", "Run it in one (over SSH, with -t).")
         app.run_safely()
-    if problem := app.session.tasks.engine.problem:
+    if problem := app.engine.problem:
         print(f"Warning: the model had stopped. {problem}", file=sys.stderr)

@@ -10,6 +10,8 @@ _SECONDS_A_LINE = 10
 
 
 class PhaseBar(Progress):
+    """A progress bar for work that goes through named phases."""
+
     def __init__(self) -> None:
         console = Console(stderr=True, markup=False, highlight=False)
         columns = BarColumn(), TextColumn("{task.description}", markup=False)

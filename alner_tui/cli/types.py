@@ -29,6 +29,7 @@ def add(
     """Add types. Sentences labelled so far say nothing about them until they get a second look."""
     from alner_tui.store import Project
     from alner_tui.store.database import transaction
+    from alner_tui.store.labels import has_labels
     from alner_tui.store.types import add_type
 
     db, added = Project(project).db, [name.strip() for name in ",".join(names).split(",")]
@@ -36,7 +37,7 @@ def add(
         for name in added:
             add_type(db, name)
     print(f"Added {', '.join(added)}.")
-    if db.execute("SELECT 1 FROM live_labels").fetchone():
+    if has_labels(db):
         print("In `alner label`, press / and open Second look to go over earlier sentences.")
 
 

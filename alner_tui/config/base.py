@@ -8,6 +8,8 @@ from alner_tui.config.budget import Budget
 
 
 class Section(BaseModel):
+    """A group of settings. It refuses names that it does not know."""
+
     model_config = ConfigDict(
         extra="forbid",
         frozen=True,

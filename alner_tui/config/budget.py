@@ -6,6 +6,8 @@ from enum import StrEnum
 
 
 class Unit(StrEnum):
+    """What a budget counts. Each value is the suffix that users write."""
+
     SENTENCES = ""
     TOKENS = "t"
     MINUTES = "m"
@@ -14,6 +16,8 @@ class Unit(StrEnum):
 
 @dataclass(frozen=True)
 class Budget:
+    """An amount of labelling, in one unit."""
+
     amount: float
     unit: Unit
 

@@ -8,12 +8,14 @@ from alner_tui.config.base import BudgetText, Section
 
 
 class LabellingSettings(Section):
+    """The `labelling` section."""
+
     budget: BudgetText = "500"
     """What the progress bar counts up to: 500 sentences, 9000t, 120m worked or 5% of the pool."""
     retrain_every: PositiveInt = 20
     """Sentences between retrainings."""
-    shortlist: Annotated[int, Field(ge=100)] = 3000
-    """The most sentences that the model scores in one round."""
+    shortlist: Annotated[int, Field(ge=100)] | None = None
+    """A `shortlist` for labelling alone. A smaller one makes a round quicker on a slow machine."""
     held_out_share: Annotated[float, Field(ge=0, le=0.5)] = 0.15
     """The share of unlabelled groups that an import sets aside for measuring progress."""
     check_share: Annotated[float, Field(ge=0, le=1)] = 0.2

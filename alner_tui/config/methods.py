@@ -17,6 +17,8 @@ def _letters(text: str) -> str:
 
 
 class FeatureSettings(Section):
+    """The `features` section."""
+
     groups: Annotated[str, AfterValidator(_letters)] = "ABCDGH"
     """A surface, B part of speech, C lexicon, DGH word, JK bigram and LM sentence clusters."""
     vectors: str | None = None
@@ -32,6 +34,8 @@ class FeatureSettings(Section):
 
 
 class MetaModelSettings(Section):
+    """The `meta_model` section."""
+
     types: Annotated[tuple[str, ...], CommaSeparated] = ()
     """The types that the meta-features are built for; left empty, the rare ones."""
     regressor: Literal["forest", "xgboost"] = "forest"

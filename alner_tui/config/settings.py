@@ -11,6 +11,8 @@ from alner_tui.config.methods import FeatureSettings, MetaModelSettings
 
 
 class TransformerSettings(Section):
+    """The `transformer` section."""
+
     encoder: str = "sentence-transformers/all-MiniLM-L6-v2"
     """A Hugging Face encoder's name, or a folder that holds one."""
     recipe: Literal["fast", "paper"] = "fast"
@@ -32,6 +34,8 @@ class TransformerSettings(Section):
 
 
 class CostSettings(Section):
+    """The rates that turn tokens and spans into estimated seconds."""
+
     seconds_per_token: NonNegativeFloat = 0.28
     """Estimated reading time, until a project has labelling times of its own."""
     seconds_per_span: NonNegativeFloat = 4.7
@@ -39,6 +43,8 @@ class CostSettings(Section):
 
 
 class Settings(Section):
+    """All of a project's settings."""
+
     learner: Literal["transformer", "features"] = "transformer"
     """transformer, or features: a CRF that needs no download."""
     strategy: Annotated[tuple[str, ...], CommaSeparated, Distinct, Field(min_length=1)] = (
@@ -61,8 +67,8 @@ class Settings(Section):
     """Rounds after round 0."""
     target: Literal["pool"] | Annotated[float, Field(gt=0, le=1)] | None = None
     """Stop a run at this strict micro-F1; pool means that of training on the whole pool."""
-    shortlist: Annotated[int, Field(ge=100)] = 20_000
-    """Of a larger pool, a simulated round scores only this many sentences."""
+    shortlist: Annotated[int, Field(ge=100)] = 10_000
+    """Of a larger pool, a round scores only this many sentences."""
     starter_lexicons: bool = True
     """Use the built-in lexicon of each type that has one by its name."""
     transformer: TransformerSettings = TransformerSettings()

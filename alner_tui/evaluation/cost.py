@@ -11,6 +11,8 @@ from alner_tui.text import Example, Sentence
 
 @dataclass(frozen=True, slots=True)
 class Cost:
+    """An amount of labelling, in each unit that a budget can name."""
+
     sentences: int = 0
     tokens: int = 0
     spans: float = 0

@@ -15,6 +15,8 @@ REPEATS = 5
 
 
 class TTest(NamedTuple):
+    """A t statistic, and its two-sided p-value."""
+
     t: float
     p_value: float
 

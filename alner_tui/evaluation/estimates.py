@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from alner_tui.evaluation.scores import MATCHES, Counts, Match, Tally, count_spans
+from alner_tui.evaluation.scores import MATCHES, Counts, F1Estimate, Match, Tally, count_spans
 from alner_tui.text import Example, Span
 
 FEWEST_SPANS = 10
@@ -19,19 +19,17 @@ Array = NDArray[np.float64]
 
 
 class Observation(NamedTuple):
+    """A labelled check, with the spans that a model predicted in it."""
+
     stratum: str
     example: Example
     predicted: Sequence[Span]
 
 
-class F1Estimate(NamedTuple):
-    f1: float
-    low: float
-    high: float
-
-
 @dataclass(frozen=True)
 class StratifiedSample:
+    """Labelled checks, weighted so that they stand for all of the held-out sentences."""
+
     observations: Sequence[Observation]
     sizes: Mapping[str, float]  # The sentences in each stratum of the population.
     types: Sequence[str]

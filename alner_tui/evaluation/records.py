@@ -1,10 +1,12 @@
 """What a run leaves behind: the engine makes these, and the store keeps them."""
 
 from dataclasses import dataclass, field
+from enum import StrEnum
 from typing import Any
 
+from alner_tui.config.settings import CostSettings
 from alner_tui.evaluation.cost import Cost
-from alner_tui.evaluation.scores import Tally
+from alner_tui.evaluation.scores import F1Estimate, Tally
 from alner_tui.text import Span
 
 Json = dict[str, Any]
@@ -25,11 +27,49 @@ class Selection:
     uncertainty: tuple[float, ...] = ()  # Each word's entropy.
 
 
+class Hint(StrEnum):
+    """Whether more labels still help a type."""
+
+    NOT_LEARNED = "not_learned"
+    IMPROVING = "improving"
+    LEVEL = "level"
+
+    @property
+    def state(self) -> str:
+        return _HINT_WORDS[self][0]
+
+    @property
+    def advice(self) -> str:
+        return ": ".join(_HINT_WORDS[self])
+
+
+_HINT_WORDS = {
+    Hint.NOT_LEARNED: ["Not learned yet"],
+    Hint.IMPROVING: ["Still changing", "keep labelling"],
+    Hint.LEVEL: ["Levelled off", "more labels now help only slowly"],
+}
+
+
+@dataclass
+class Diagnostics:
+    """How well a strategy's own model fits, for those that have one."""
+
+    importances: dict[str, float] = field(default_factory=dict)
+    held_out_r2: float | None = None
+
+
 @dataclass(frozen=True)
 class Round:
+    """One training, with its scores. Only a labelling project has estimates, hints and rates."""
+
     number: int
+    strategy: str  # The one that chose the next batch.
+    learner: str
     cost: Cost  # Of every label consumed so far.
     counts: Tally
     timings: dict[str, float] = field(default_factory=dict)  # Seconds, by phase.
-    notes: Json = field(default_factory=dict)  # The strategy's diagnostics of the next batch.
-    memory: Json = field(default_factory=dict)  # What the strategy carries to the next round.
+    diagnostics: Diagnostics = field(default_factory=Diagnostics)
+    estimates: dict[str, F1Estimate | None] = field(default_factory=dict)  # None: too few to say.
+    hints: dict[str, Hint] = field(default_factory=dict)
+    rates: CostSettings | None = None  # As fitted to the labellers' times.
+    memory: Json = field(default_factory=dict)  # What the next round needs in order to go on.

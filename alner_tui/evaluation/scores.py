@@ -10,18 +10,31 @@ from alner_tui.text import Example, Span
 
 Match = Literal["strict", "lenient"]
 MATCHES: tuple[Match, ...] = ("strict", "lenient")
+Level = Match | Literal["note"]  # A note is right if both sides have the type anywhere in it.
 AVERAGES = ("micro", "macro", "rare")
 
 
 class Score(NamedTuple):
+    """Precision, recall and F1. `support` is the number of gold spans."""
+
     precision: float
     recall: float
     f1: float
     support: float
 
 
+class F1Estimate(NamedTuple):
+    """F1 as estimated from a sample, and the ends of its 95% interval."""
+
+    f1: float
+    low: float
+    high: float
+
+
 @dataclass(frozen=True, slots=True)
 class Counts:
+    """True positives, false positives and false negatives."""
+
     tp: int = 0
     fp: int = 0
     fn: int = 0
@@ -37,7 +50,7 @@ class Counts:
         return Score(self.tp / found, self.tp / gold, 2 * self.tp / (found + gold), gold)
 
 
-Tally = dict[Match, dict[str, Counts]]
+Tally = dict[Level, dict[str, Counts]]
 
 
 def count_spans(gold: Iterable[Span], predicted: Iterable[Span], match: Match) -> dict[str, Counts]:
@@ -90,7 +103,20 @@ def tally_examples(examples: Sequence[Example], predicted: Sequence[Sequence[Spa
         sides = documents[sentence.document or sentence.id]
         for side, found in zip(sides, (example.own_spans, spans), strict=True):
             side += [s.shifted(sentence.start) for s in found if example.offers(s.label)]
-    return tally(documents.values())
+    return tally(documents.values()) | {"note": count_notes(documents.values())}
+
+
+def count_notes(notes: Iterable[tuple[Iterable[Span], Iterable[Span]]]) -> dict[str, Counts]:
+    """For each type, the notes that have it in the gold, in the predictions, or in both."""
+    totals: dict[str, Counts] = defaultdict(Counts)
+    for note in notes:
+        gold, predicted = ({span.label for span in side} for side in note)
+        for label in gold | predicted:
+            is_hit = label in gold and label in predicted
+            totals[label] += Counts(
+                int(is_hit), int(label not in gold), int(label not in predicted)
+            )
+    return dict(sorted(totals.items()))
 
 
 def score_table(counts: Mapping[str, Counts], rare: Collection[str] = ()) -> dict[str, Score]:

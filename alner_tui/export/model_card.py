@@ -2,30 +2,12 @@
 
 import re
 
+from alner_tui.learners.registry import LEARNERS
 from alner_tui.store.models import Card, CardScores
 from alner_tui.text.sentences import SentenceMode
 
 SCORE_COLUMNS = ("type", "spans", "precision", "recall", "F1", "strict F1")
 
-_RETAINED = {
-    "transformer": """\
-No file here holds a note, a sentence or a document's id, and the vocabulary is the encoder's own,
-unchanged. But the weights were fitted to the labelled sentences, and a neural network can memorise
-parts of what it is trained on: someone with this folder may be able to tell whether a phrase or a
-name was among them. The same holds for the lexicons' terms that occur in the project's training
-notes, labelled or not. The rest of the unlabelled notes only set thresholds and numeric ranges.""",
-    "features": """\
-No file here holds readable text or a document's id, but **words of the notes can be recovered**.
-The model keeps hashes of:
-
-- words, word parts and neighbouring words of the labelled sentences, with their weights;
-- the words that occur twice or more in the project's training notes, **labelled or not**, with
-  vectors that show which words occur in like places;
-- every term of the project's lexicons.
-
-A hash is no encryption. Anyone with this folder can test whether a name, a number or any other
-guessed word is there.""",
-}
 _SPLITTING = {
     SentenceMode.AUTO: "by alner's rules for notes",
     SentenceMode.LINE: "at each line end",
@@ -88,7 +70,7 @@ It needs alner and no network. No file here is a pickle or holds code.
 
 ## What text it retains
 
-{_RETAINED[card.learner]}
+{LEARNERS[card.learner].retains}
 
 Keep this folder under the same rules as the notes that it was trained on.{_licences(card)}
 
@@ -109,7 +91,7 @@ Keep this folder under the same rules as the notes that it was trained on.{_lice
 
 
 def _licences(card: Card) -> str:
-    if card.learner == "transformer":
+    if not LEARNERS[card.learner].holds_lexicons:
         return " The encoder's licence applies to it too."
     names = _text(", ".join(card.lexicons))
     return f" The licences of these lexicons may apply to it too: {names}." if names else ""

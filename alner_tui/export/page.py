@@ -21,6 +21,8 @@ _QUOTED = 10  # Sentences from the top of each batch; selections.csv has them al
 
 
 class Quote(NamedTuple):
+    """A selected sentence, as the report shows it."""
+
     round: int
     document: str
     reason: str

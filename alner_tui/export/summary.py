@@ -78,8 +78,12 @@ def _as_exported(project: Project, learner: str) -> dict[str, str]:
 def _run(result: Result) -> Json:
     """A failed run's message is left out: it may name a local path."""
     run, rounds = result.run, result.rounds
-    notes = ("estimates", "hints", "importances", "held_out_r2")
-    latest = {key: r.notes[key] for r in rounds for key in notes if key in r.notes}
+    latest: Json = {}
+    for each in rounds:
+        hints = {label: hint.advice for label, hint in each.hints.items()}
+        said: Json = {"estimates": each.estimates, "hints": hints}
+        said |= asdict(each.diagnostics)
+        latest |= {key: value for key, value in said.items() if value not in (None, {})}
     return {
         "id": run.id,
         "strategy": run.strategy,

@@ -6,10 +6,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from alner_tui.analysis.results import Result
-from alner_tui.evaluation.scores import MATCHES
 from alner_tui.formats.plumbing.output import spreadsheet_safe
 from alner_tui.store import Project
-from alner_tui.store.runs import Run, RunStore
+from alner_tui.store.runs import RunStore
 from alner_tui.store.sentences import sentences_by_id
 
 Row = Sequence[object]
@@ -25,10 +24,16 @@ def result_rows(results: Iterable[Result]) -> Iterator[Row]:
     yield (*_RUN, *costs, "match", "label", *scores, "support", "minutes", "experiment")
     for result in results:
         run = result.run
-        for place, played in enumerate(result.rounds):
-            cost = played.cost
-            start = (*_run_cells(run, played.number), cost.sentences, cost.tokens, cost.spans)
-            for match in MATCHES:
+        for place, each in enumerate(result.rounds):
+            cost = each.cost
+            start = (
+                *_run_cells(result, place),
+                each.number,
+                cost.sentences,
+                cost.tokens,
+                cost.spans,
+            )
+            for match in each.counts:
                 for label, score in result.scores(match)[place].items():
                     yield (*start, match, label, *score, round(cost.minutes, 2), run.experiment)
 
@@ -39,21 +44,23 @@ def selection_rows(project: Project, results: Sequence[Result], with_text: bool)
     features = store.feature_names(result.run.id for result in results)
     text = ("reason", "section", "text") if with_text else ()
     yield (*_RUN, "document", "start", "end", "score", "rank", *features, *text)
-    for run in (result.run for result in results):
-        for number, batch in store.selections(run.id).items():
+    for result in results:
+        for number, batch in store.selections(result.run.id).items():
             sentences = sentences_by_id(project, (chosen.sentence for chosen in batch))
             for rank, chosen in enumerate(batch, 1):
                 sentence = sentences[chosen.sentence]
                 yield (
-                    *_run_cells(run, number),
+                    *_run_cells(result, max(number - 1, 0)),  # The round before chose the batch.
+                    number,
                     *(sentence.document, sentence.start, sentence.end, chosen.score, rank),
                     *map(chosen.features.get, features),
                     *((chosen.reason, sentence.section, sentence.text) if with_text else ()),
                 )
 
 
-def _run_cells(run: Run, number: int) -> Row:
-    return run.id, run.learner, run.strategy, run.seed, number
+def _run_cells(result: Result, number: int) -> Row:
+    run, source = result.run, result.rounds[number]
+    return run.id, source.learner, source.strategy, run.seed
 
 
 def write_csv(path: Path, rows: Iterable[Row]) -> None:

@@ -1,4 +1,4 @@
-"""One annotator's desk: which sentence to ask next, and saving the answer."""
+"""Which sentence to ask an annotator next, and saving the answer."""
 
 import random
 import sqlite3
@@ -11,22 +11,22 @@ from itertools import chain, islice
 from alner_tui.active.sampling import asking_order
 from alner_tui.active.strategies.cold_start import cold_start, premark
 from alner_tui.config import Settings
-from alner_tui.labelling.feed import EngineLink
+from alner_tui.labelling.feed import EngineFeed
 from alner_tui.store import Project
 from alner_tui.store.database import transaction
-from alner_tui.store.labels import Action, Label, append_label
+from alner_tui.store.labels import Action, Label, append_label, last_draft
 from alner_tui.store.ledger import Ledger, LedgerEntry
 from alner_tui.store.lexicons import project_lexicon
-from alner_tui.store.pool import count_imports, draw_pool, drop_leases, is_answered, take_lease
+from alner_tui.store.pool import count_imports, drop_leases, is_answered, take_lease, unanswered
 from alner_tui.store.queue import QueuedSentence
-from alner_tui.store.sample import freeze_sample, read_sample
+from alner_tui.store.sample import freeze_sample, last_sampled, read_sample
 from alner_tui.store.sentences import neighbours, sentences_by_id
+from alner_tui.store.training import TrainingData
 from alner_tui.text import Example, Sentence, Span
 
 CHECK, SECOND_OPINION, REVIEW = "held-out sample", "second opinion", "review"  # Origins.
 
 _COLD_DRAW, _COLD_PICKS = 150, 10
-_TRAIL = 1_000
 
 
 @dataclass(frozen=True)
@@ -48,10 +48,10 @@ class Task:
 
 
 class TaskQueue:
-    def __init__(
-        self, project: Project, settings: Settings, annotator: str, seat: int, engine: EngineLink
-    ) -> None:
-        self.project, self.settings, self.engine = project, settings, engine
+    """One annotator's sentences: the engine's queue, with checks and second opinions mixed in."""
+
+    def __init__(self, project: Project, settings: Settings, annotator: str, seat: int) -> None:
+        self.project, self.settings, self.feed = project, settings, EngineFeed(project)
         self.annotator, self.seat = annotator, seat
         self.ledger = Ledger(project, settings.labelling.overlap)
         self.lexicon = project_lexicon(project, settings)
@@ -61,11 +61,12 @@ class TaskQueue:
         self._dry_at = -1  # The imports that there were when the pool ran out.
         self._recent: deque[Example] = deque(maxlen=50)
         self._sample: dict[int, float] = {}
+        self._sampled_to = 0
         self._rng = random.Random(f"{settings.seeds[0]} {seat}")
 
     def poll(self) -> bool:
         """Take in what others wrote, and say whether labels or types changed."""
-        self.engine.read()
+        self.feed.read()
         names, has_news = self.ledger.types.names, self.ledger.catch_up(150)
         if self.ledger.types.names != names:
             self.lexicon = project_lexicon(self.project, self.settings)
@@ -91,11 +92,10 @@ class TaskQueue:
 
     def resume(self) -> Task | None:
         """The sentence that this annotator left half marked, if it is still open."""
-        query = "SELECT sentence, action FROM labels WHERE annotator = ? ORDER BY id DESC LIMIT 1"
         with transaction(self.project.db):
-            last = self.project.db.execute(query, (self.annotator,)).fetchone()
-            if last and last["action"] == "draft" and self._claim(last["sentence"]):
-                return self.reopen(last["sentence"], as_reviewer=False)
+            sentence = last_draft(self.project.db, self.annotator)
+            if sentence and self._claim(sentence):
+                return self.reopen(sentence, as_reviewer=False)
         return None
 
     def _claim(self, sentence: int) -> bool:
@@ -105,18 +105,18 @@ class TaskQueue:
         return take_lease(self.project.db, sentence, self.seat)
 
     def _chosen(self) -> Task | None:
-        for item in chain(self.engine.queue, self._cold, self._cold_start()):
+        for item in chain(self.feed.queue, self._cold, self._cold_start()):
             if self._claim(item.sentence):
                 spans = self.renamed(item.spans)
                 return self._task(item.sentence, item.origin, item.reason, spans, suggested=True)
         return None
 
     def _cold_start(self) -> Iterator[QueuedSentence]:
-        """For when there is no model yet, or its queue has run out."""
+        """A stopgap, for while the engine starts or after its queue has run out."""
         db, strategy = self.project.db, self.settings.strategy[0]
         if (imports := count_imports(db)) == self._dry_at:
             return
-        pool = draw_pool(db, self._rng.getrandbits(32))
+        pool = unanswered(db, TrainingData(self.project).shuffled(self._rng.getrandbits(32)))
         self._cold = []
         while drawn := list(islice(pool, _COLD_PICKS if strategy == "random" else _COLD_DRAW)):
             picks = cold_start(drawn, self.lexicon, self._recent)
@@ -132,8 +132,8 @@ class TaskQueue:
 
     def _check(self) -> Task | None:
         db = self.project.db
-        if db.execute("SELECT count(*) FROM sample").fetchone()[0] != len(self._sample):
-            self._sample = asking_order(read_sample(db))
+        if (newest := last_sampled(db)) != self._sampled_to:
+            self._sample, self._sampled_to = asking_order(read_sample(db)), newest
         for sentence, inclusion in self._sample.items():
             if self._claim(sentence):
                 reason = "a random check of the model, so nothing is suggested"
@@ -242,7 +242,7 @@ class TaskQueue:
 
     @contextmanager
     def writing(self, sentence: int) -> Iterator[None]:
-        """A transaction. If it fails, the desk forgets what it had taken in of it."""
+        """A transaction. If it fails, the queue forgets what it had taken in of it."""
         try:
             with transaction(self.project.db):
                 yield
@@ -255,12 +255,3 @@ class TaskQueue:
         """So that the cold start moves on to other words and types."""
         if task.are_suggestions:
             self._recent.append(Example(task.sentence, tuple(spans)))
-
-    def trail(self) -> list[int]:
-        """The sentences that this annotator last dealt with, oldest first."""
-        query = (
-            "SELECT sentence FROM labels WHERE import IS NULL AND annotator = ?"
-            " AND action IN ('accept', 'skip') ORDER BY id DESC LIMIT ?"
-        )
-        rows = self.project.db.execute(query, (self.annotator, _TRAIL)).fetchall()
-        return list(dict.fromkeys(row[0] for row in reversed(rows)))

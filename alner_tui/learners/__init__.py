@@ -15,6 +15,7 @@ from alner_tui.learners.base import (
     silent,
 )
 from alner_tui.learners.predictions import Predictions
+from alner_tui.learners.registry import LEARNERS
 
 __all__ = [
     "MOST_TEXT",
@@ -32,7 +33,6 @@ __all__ = [
 
 MODEL_FORMAT = 1
 _MANIFEST = "alner-model.json"
-_LEARNERS = ("transformer", "features")
 
 
 def create_learner(resources: Resources) -> Learner:
@@ -59,7 +59,7 @@ def load_model(folder: Path) -> TrainedModel:
         version, learner, types = manifest["format"], manifest["learner"], manifest["types"]
     except (OSError, ValueError, KeyError, TypeError):
         raise AlnerError(f"There is no readable {_MANIFEST} here.", remedy, folder) from None
-    if version != MODEL_FORMAT or learner not in _LEARNERS:
+    if version != MODEL_FORMAT or learner not in LEARNERS:
         raise AlnerError("A later release made this model.", "Upgrade alner.", folder)
     model: TrainedModel = import_module(f"{__name__}.{learner}").load(folder, tuple(types))
     return model

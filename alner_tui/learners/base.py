@@ -34,6 +34,8 @@ class Resources:
 
 @dataclass(frozen=True)
 class Training:
+    """All that one call of `Learner.fit` is given."""
+
     examples: Sequence[Example]
     seed: int
     validation: Sequence[Example] = ()
@@ -56,11 +58,15 @@ class TrainedModel(Protocol):
 
 @runtime_checkable
 class DropoutModel(Protocol):
+    """A model that can predict with dropout on, as `u-mcd` needs."""
+
     def sample(self, sentences: Sequence[Sentence], seed: int) -> Predictions:
         """One Monte Carlo pass, with dropout on."""
 
 
 class Learner(Protocol):
+    """It makes a new model from labelled sentences."""
+
     device: str  # With its precision; part of a run's name.
     continues: bool  # Each round starts from the last one's model, and stops early on validation.
 

@@ -27,6 +27,8 @@ def bio_penalties(tag_count: int) -> tuple[Floats, Floats]:
 
 
 class Inference(NamedTuple):
+    """What a CRF says of some sentences."""
+
     tags: Ints  # The best path, one tag a word.
     marginals: Floats  # Words by tags.
     log_probability: Floats  # Of each sentence's best path.
@@ -34,6 +36,8 @@ class Inference(NamedTuple):
 
 @dataclass(frozen=True)
 class Chain:
+    """A CRF's scores for the first tag, for each pair of neighbouring tags and for the last."""
+
     start: Floats
     transitions: Floats  # From the row's tag to the column's.
     end: Floats

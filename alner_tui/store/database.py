@@ -1,4 +1,4 @@
-"""SQLite files with schema versions.
+"""SQLite connections.
 
 They keep the rollback journal, as WAL is unsafe on network file systems. A reader then holds up
 writers, so long reads go by `paged`.
@@ -6,38 +6,40 @@ writers, so long reads go by `paged`.
 
 import sqlite3
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from importlib.resources import files
+from contextlib import contextmanager, suppress
 from pathlib import Path
-
-from alner_tui.errors import AlnerError
 
 _PAGE = 5_000
 
 
 def connect(path: Path) -> sqlite3.Connection:
-    """Open a database, and run the scripts in `schema/<its stem>/` that it has not had."""
     if not path.exists():
         path.touch()
         path.chmod(0o660)  # Whatever the umask: colleagues label in one project.
     db = sqlite3.connect(path, timeout=30, isolation_level=None)
     db.row_factory = sqlite3.Row
-    folder = files("alner_tui.store") / "schema" / path.stem
-    scripts = sorted(folder.iterdir(), key=lambda script: script.name)
-    if _version(db) > len(scripts):
-        raise AlnerError("A later release made this project.", "Upgrade alner.", path)
-    if _version(db) < len(scripts):
-        with transaction(db):
-            for script in scripts[_version(db) :]:
-                for statement in script.read_text("utf-8").split(";\n"):
-                    db.execute(statement)
-            db.execute(f"PRAGMA user_version = {len(scripts)}")
-    db.execute("PRAGMA foreign_keys = ON")
     return db
 
 
-def _version(db: sqlite3.Connection) -> int:
-    return int(db.execute("PRAGMA user_version").fetchone()[0])
+def revision(db: sqlite3.Connection) -> int:
+    """A cheap number that changes whenever another connection writes."""
+    return int(db.execute("PRAGMA data_version").fetchone()[0])
+
+
+def never_wait(db: sqlite3.Connection) -> None:
+    """From now on, reading while another process writes raises an error at once."""
+    db.execute("PRAGMA busy_timeout = 0")
+
+
+@contextmanager
+def keeping_journal(db: sqlite3.Connection) -> Iterator[None]:
+    """As safe as deleting the journal after each write, and a far shorter wait for the disk."""
+    db.execute("PRAGMA journal_mode = PERSIST")
+    try:
+        yield
+    finally:
+        with suppress(sqlite3.Error):
+            db.execute("PRAGMA journal_mode = DELETE")
 
 
 @contextmanager

@@ -55,7 +55,7 @@ def _assembled(
 ) -> Iterator[tuple[Document, _Judged]]:
     table = project.types()
     wanted = frozenset(map(table.current, only or table.names))
-    query = "SELECT id, name, grp, text FROM live_documents WHERE split = coalesce(?, split)"
+    query = "SELECT id, name, grp, meta, text FROM live_documents WHERE split = coalesce(?, split)"
     rows = paged(project.db, query, (split,), _PAGE)
     while page := list(islice(rows, _PAGE)):
         sentences = defaultdict(list)
@@ -66,7 +66,7 @@ def _assembled(
         ).fetchall():
             sentences[owner].append(Sentence(number, text, start=start))
         history = histories(project.db, table, (s.id for own in sentences.values() for s in own))
-        for number, name, group, text in page:
+        for number, name, group, meta, text in page:
             judged = [
                 (sentence, _narrowed(resolve(history.get(sentence.id, ()), table.names), wanted))
                 for sentence in sentences[number]
@@ -75,7 +75,8 @@ def _assembled(
                 bool(consensus.disputed) for _, consensus in judged
             )
             spans, labelled = _spans(judged, notices), _stretches(text, judged, wanted)
-            yield Document(name, text, spans, labelled, None if group == name else group), judged
+            group, columns = None if group == name else group, json.loads(meta or "{}")
+            yield Document(name, text, spans, labelled, group, meta=columns), judged
 
 
 def _narrowed(consensus: Consensus, wanted: frozenset[str]) -> Consensus:

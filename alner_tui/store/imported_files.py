@@ -16,6 +16,8 @@ def _key(path: Path) -> str:
 
 
 class ImportedFiles(KnownFiles):
+    """The files that a project has imported, by a hash of their paths."""
+
     def __init__(self, project: Project) -> None:
         self._project = project
         self._new: dict[str, str] = {}

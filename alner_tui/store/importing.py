@@ -1,12 +1,12 @@
 """Adding documents and their labels: all or nothing, and nothing twice."""
 
+import json
 import sqlite3
 import time
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
-from hashlib import blake2b
 
 from alner_tui.errors import AlnerError
 from alner_tui.formats.plumbing.base import Notices
@@ -18,16 +18,19 @@ from alner_tui.store.pending import BATCH, discard_pending
 from alner_tui.store.project import Project
 from alner_tui.store.types import TypeTable, add_type
 from alner_tui.text import Document, Sentence
+from alner_tui.text.documents import repeat_key, stable_hash
 from alner_tui.text.sentences import SentenceMode, split_sentences
 from alner_tui.text.tokens import count_cost_tokens
 
 _CACHE = 100_000  # KiB, enough for the indexes of a million sentences.
 
-_SentenceRow = tuple[int, int, int, str, str]  # start, tokens, question, section, text
+_SentenceRow = tuple[int, int, int, str, str]  # start, tokens, repeat_key, section, text
 
 
 @dataclass
 class ImportCounts:
+    """What an import added."""
+
     documents: int = 0
     sentences: int = 0
     spans: int = 0
@@ -73,10 +76,6 @@ def _workspace(db: sqlite3.Connection) -> Iterator[None]:
         db.execute(f"PRAGMA cache_size = {usual}")
 
 
-def _hash(text: str) -> int:
-    return int.from_bytes(blake2b(text.encode(), digest_size=7).digest())
-
-
 def _placed(error: AlnerError, document: Document) -> AlnerError:
     return AlnerError(error.problem, error.remedy, error.where or document.source)
 
@@ -96,8 +95,7 @@ def _batches(
         rows = []
         for start, end, section in segments:
             text = document.text[start:end]
-            question = _hash(f"{section.casefold()}\n{' '.join(text.split())}")
-            rows.append((start, count_cost_tokens(text), question, section, text))
+            rows.append((start, count_cost_tokens(text), repeat_key(section, text), section, text))
         notices["documents without any text"] += not rows
         batch.append((document, rows))
         size += 1 + len(rows) + len(document.text) // 1_000
@@ -189,14 +187,15 @@ class _Import:
     def _insert(self, document: Document, rows: list[_SentenceRow]) -> list[Sentence]:
         group = document.group or document.id
         held_out = self._held_out(document, group)
+        meta = json.dumps(document.meta) if document.meta else None
         row = self.db.execute(
-            "INSERT INTO documents (import, name, grp, split, held_out, text)"
-            " VALUES (?, ?, ?, ?, ?, ?)",
-            (self.id, document.id, group, self.split, held_out, document.text),
+            "INSERT INTO documents (import, name, grp, split, held_out, meta, text)"
+            " VALUES (?, ?, ?, ?, ?, ?, ?)",
+            (self.id, document.id, group, self.split, held_out, meta, document.text),
         ).lastrowid
         self._is_first_sight(document, row or 0)
         insert = (
-            "INSERT INTO sentences (document, start, tokens, question, section, text)"
+            "INSERT INTO sentences (document, start, tokens, repeat_key, section, text)"
             " VALUES (?, ?, ?, ?, ?, ?)"
         )
         self.counts.documents += 1
@@ -217,7 +216,9 @@ class _Import:
             return False
         if row:
             return bool(row["held_out"])
-        return not document.labelled and _hash(f"held out {group}") < self.held_out_share * 2**56
+        return (
+            not document.labelled and stable_hash(f"held out {group}") < self.held_out_share * 2**56
+        )
 
     def _new_labels(self, document: Document, row: int) -> list[Label]:
         """Leave out what was imported before, and what the project says already."""
@@ -241,10 +242,10 @@ class _Import:
 
     def _says(self, old: Label | Consensus, new: Label) -> bool:
         """A type that was added by hand since does not make the same file new."""
-        spans = {(span.pieces, self.types.current(span.label)) for span in new.spans}
+        spans = {replace(span, label=self.types.current(span.label)) for span in new.spans}
         offered = new.types and frozenset(map(self.types.current, new.types))
         parts = {(part.start, part.end) for part in new.parts}
-        return {(span.pieces, span.label) for span in old.spans} == spans and (
+        return set(old.spans) == spans and (
             old.types is None
             or (
                 (bool(old.types) if offered is None else old.types >= offered)

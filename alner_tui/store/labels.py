@@ -1,4 +1,4 @@
-"""The append-only label log, and the verdict that a sentence's rows add up to."""
+"""The append-only label log, and the consensus that a sentence's rows add up to."""
 
 import json
 import sqlite3
@@ -11,6 +11,7 @@ from typing import Any, Literal
 from alner_tui.store.database import paged
 from alner_tui.store.types import TypeTable
 from alner_tui.text import Span, Stretch
+from alner_tui.text.spans import decode_span, encode_span
 
 IMPORT = "import"  # The annotator and the origin of imported labels.
 
@@ -22,7 +23,7 @@ Action = Literal["accept", "settle", "skip", "flag", "draft", "undo"]
 
 @dataclass(frozen=True, slots=True)
 class Label:
-    """Offsets count from the sentence's start, as in `Example`."""
+    """One row of the log. Offsets count from the sentence's start, as in `Example`."""
 
     sentence: int
     action: Action
@@ -41,6 +42,8 @@ class Label:
 
 @dataclass(frozen=True, slots=True)
 class Consensus:
+    """What a sentence's annotators agree on, and the types that they dispute."""
+
     spans: tuple[Span, ...] = ()
     types: frozenset[str] | None = frozenset()  # With an agreed answer; None: all.
     parts: tuple[Stretch, ...] = ()
@@ -100,7 +103,7 @@ def append_label(
     # A person was offered today's types, whatever is added or imported later.
     is_open = importing and label.types is None
     offered = types.names if label.types is None else label.types
-    spans = [[s.start, s.end, types.id_of(s.label), *s.fragments] for s in sorted(label.spans)]
+    spans = [encode_span(span) | {"label": types.id_of(span.label)} for span in sorted(label.spans)]
     parts = [[part.start, part.end, ids(part.types)] for part in label.parts]
     cursor = db.execute(
         "INSERT INTO labels (sentence, import, action, annotator, at, seconds, origin, inclusion,"
@@ -122,8 +125,8 @@ def _parse(row: sqlite3.Row, types: TypeTable) -> Label:
         return types.on_offer(ids, row["id"])
 
     spans = (
-        Span(start, end, types.name_of(type_id), tuple(map(tuple, fragments)))
-        for start, end, type_id, *fragments in json.loads(row["spans"])
+        decode_span(record | {"label": types.name_of(record["label"])})
+        for record in json.loads(row["spans"])
     )
     parts = json.loads(row["parts"]) if row["parts"] else ()
     return Label(
@@ -137,7 +140,7 @@ def _parse(row: sqlite3.Row, types: TypeTable) -> Label:
 _PLAIN_COLUMNS = "id sentence action annotator at seconds origin inclusion note undoes".split()
 
 
-def group_labels(rows: Iterable[sqlite3.Row], types: TypeTable) -> dict[int, list[Label]]:
+def _group(rows: Iterable[sqlite3.Row], types: TypeTable) -> dict[int, list[Label]]:
     """Rows of the labels table, oldest first, by sentence."""
     grouped = defaultdict(list)
     for row in rows:
@@ -150,8 +153,38 @@ def histories(
 ) -> dict[int, list[Label]]:
     """The rows of each of these sentences that has any; by default, of every sentence."""
     if sentences is None:
-        return group_labels(paged(db, "SELECT * FROM live_labels"), types)
+        return _group(paged(db, "SELECT * FROM live_labels"), types)
     query = (
         "SELECT * FROM live_labels WHERE sentence IN (SELECT value FROM json_each(?)) ORDER BY id"
     )
-    return group_labels(db.execute(query, (json.dumps(list(sentences)),)).fetchall(), types)
+    return _group(db.execute(query, (json.dumps(list(sentences)),)).fetchall(), types)
+
+
+def has_labels(db: sqlite3.Connection) -> bool:
+    return bool(db.execute("SELECT 1 FROM live_labels").fetchone())
+
+
+def origins_of_answers(db: sqlite3.Connection) -> set[str]:
+    """How the sentences that only people labelled came to be chosen."""
+    query = (
+        "SELECT DISTINCT origin FROM live_labels WHERE action IN ('accept', 'settle') AND sentence"
+        " NOT IN (SELECT sentence FROM live_labels WHERE import IS NOT NULL)"
+    )
+    return {origin for (origin,) in db.execute(query).fetchall()}
+
+
+def last_draft(db: sqlite3.Connection, annotator: str) -> int | None:
+    """The sentence that an annotator left half marked, if that is the last thing they did."""
+    query = "SELECT sentence, action FROM labels WHERE annotator = ? ORDER BY id DESC LIMIT 1"
+    last = db.execute(query, (annotator,)).fetchone()
+    return last["sentence"] if last and last["action"] == "draft" else None
+
+
+def recent_sentences(db: sqlite3.Connection, annotator: str, most: int = 1_000) -> list[int]:
+    """Those that an annotator last answered or skipped, oldest first."""
+    query = (
+        "SELECT sentence FROM labels WHERE import IS NULL AND annotator = ?"
+        " AND action IN ('accept', 'skip') ORDER BY id DESC LIMIT ?"
+    )
+    rows = db.execute(query, (annotator, most)).fetchall()
+    return list(dict.fromkeys(row[0] for row in reversed(rows)))

@@ -13,6 +13,8 @@ from alner_tui.text import Span
 
 @dataclass(frozen=True, slots=True)
 class LedgerEntry:
+    """One sentence's rows of the label log, and their consensus."""
+
     sentence: int
     tokens: int
     held_out: bool
@@ -62,6 +64,8 @@ class LedgerEntry:
 
 
 class Ledger:
+    """The label log in memory, with the totals that a labeller's screen shows."""
+
     def __init__(self, project: Project, overlap: float = 0) -> None:
         self.project, self._overlap = project, overlap
         self._start_again()

@@ -21,6 +21,7 @@ from alner_tui.formats.plumbing.output import atomic_file
 from alner_tui.lexicon import Lexicon, starter_lexicon
 from alner_tui.lexicon.index import TermIndex
 from alner_tui.store.database import transaction
+from alner_tui.store.labels import has_labels
 from alner_tui.store.project import Project
 from alner_tui.store.types import add_type
 
@@ -29,6 +30,8 @@ _FORMAT = 1
 
 @dataclass(frozen=True)
 class Stored:
+    """A lexicon that was added to a project."""
+
     path: Path
     origin: str  # The file, and the options that chose from it.
     digest: str
@@ -115,8 +118,7 @@ def add_lexicon(
 def _by_type_id(project: Project, terms: Mapping[str, Sequence[str]]) -> dict[str, list[str]]:
     """A project that has neither declared types nor labels yet takes on the lexicon's types."""
     with transaction(project.db):
-        has_labels = project.db.execute("SELECT 1 FROM labels LIMIT 1").fetchone()
-        if not has_labels and not project.fact("declared_types"):
+        if not has_labels(project.db) and not project.fact("declared_types"):
             for label in [label for label in terms if label not in project.types()]:
                 add_type(project.db, label)
         types, by_id = project.types(), dict[str, list[str]]()

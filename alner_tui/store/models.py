@@ -32,6 +32,8 @@ class TypeScores(BaseModel):
 
 
 class CardScores(BaseModel):
+    """A model's scores, and what they were measured on."""
+
     source: Literal["test", "held-out"]
     fingerprint: str
     sentences: int
@@ -99,6 +101,8 @@ def files_in(folder: Path) -> list[str]:
 
 
 class Current(NamedTuple):
+    """A project's trained model."""
+
     folder: Path
     flags: Json  # Those given to `alner train`. They may hold paths, so they stay in the project.
 

@@ -14,14 +14,15 @@ from filelock import FileLock, Timeout
 from alner_tui.config import Settings, load_settings
 from alner_tui.config.example import render_settings
 from alner_tui.errors import AlnerError
-from alner_tui.store.database import connect, transaction
+from alner_tui.store.database import transaction
+from alner_tui.store.migration import open_database
 from alner_tui.store.types import TypeTable, add_type, check_type_names
 
 SPLITS = ("train", "validation", "test")
 
 
 class Project:
-    """Its connections belong to one thread; another opens its own `Project`."""
+    """An open project. Its connections belong to one thread; another opens its own `Project`."""
 
     def __init__(self, root: Path) -> None:
         if not (root / "project.db").is_file():
@@ -41,11 +42,11 @@ class Project:
         root.chmod(0o2770 if is_new else stat.S_IMODE(root.stat().st_mode) & ~0o007)
         if not (root / "alner.yaml").exists():
             (root / "alner.yaml").write_text(render_settings(settings or {}), "utf-8")
-        connect(root / "project.db").close()
+        open_database(root / "project.db").close()
         project = cls(root)
         with transaction(project.db):
-            facts = {"id": secrets.token_hex(8), "declared_types": "yes" if types else ""}
-            project.db.executemany("INSERT INTO facts VALUES (?, ?)", facts.items())
+            project.set_fact("id", secrets.token_hex(8))
+            project.set_fact("declared_types", "yes" if types else "")
             for name in types:
                 add_type(project.db, name)
         return project
@@ -53,12 +54,12 @@ class Project:
     @cached_property
     def db(self) -> sqlite3.Connection:
         """What cannot be remade: documents and labels."""
-        return connect(self.root / "project.db")
+        return open_database(self.root / "project.db")
 
     @cached_property
     def runs_db(self) -> sqlite3.Connection:
         """What can be remade: runs, scores, selections."""
-        return connect(self.root / "runs.db")
+        return open_database(self.root / "runs.db")
 
     def settings(self, overrides: Mapping[str, Any] | None = None) -> Settings:
         return load_settings(self.root / "alner.yaml", overrides)
@@ -69,6 +70,9 @@ class Project:
     def fact(self, name: str) -> str:
         row = self.db.execute("SELECT value FROM facts WHERE name = ?", (name,)).fetchone()
         return str(row[0]) if row else ""
+
+    def set_fact(self, name: str, value: str) -> None:
+        self.db.execute("REPLACE INTO facts VALUES (?, ?)", (name, value))
 
     def folder(self, name: str) -> Path:
         """A folder inside the project, such as `cache` or `models`, made on first use."""

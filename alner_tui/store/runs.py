@@ -7,14 +7,15 @@ import time
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, astuple, dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
+from alner_tui.config.settings import CostSettings
 from alner_tui.evaluation.cost import Cost
-from alner_tui.evaluation.records import Json, Round, Selection
-from alner_tui.evaluation.scores import Counts
+from alner_tui.evaluation.records import Diagnostics, Hint, Json, Round, Selection
+from alner_tui.evaluation.scores import Counts, F1Estimate
 from alner_tui.store.database import transaction
 from alner_tui.store.project import Project
-from alner_tui.text import Span
+from alner_tui.text.spans import Span, decode_span, encode_span
 
 Status = Literal["queued", "running", "finished", "stopped", "failed"]
 ACTIVE = ("queued", "running")
@@ -23,6 +24,8 @@ _SPAN_FIELDS = ("predicted", "terms", "mwom")
 
 @dataclass(frozen=True)
 class Run:
+    """One strategy and seed at work, or a project's labelling, and how far it has come."""
+
     id: str
     experiment: str  # Shared by runs that differ only in strategy and seed.
     kind: Literal["simulation", "labelling"]
@@ -45,12 +48,10 @@ class Run:
 
 
 class RunStore:
+    """Reading and writing `runs.db`."""
+
     def __init__(self, project: Project) -> None:
         self.project, self.db = project, project.runs_db
-
-    def revision(self) -> int:
-        """A cheap number that changes whenever another process writes."""
-        return int(self.db.execute("PRAGMA data_version").fetchone()[0])
 
     def runs(self) -> list[Run]:
         """Oldest first. One whose engine was killed reads as stopped."""
@@ -63,16 +64,19 @@ class RunStore:
     def run(self, run: str) -> Run:
         return _parse_run(self.db.execute("SELECT * FROM runs WHERE id = ?", (run,)).fetchone())
 
+    def find(self, run: str) -> Run | None:
+        rows = self.db.execute("SELECT * FROM runs WHERE id = ?", (run,)).fetchall()
+        return next(map(_parse_run, rows), None)
+
     def enqueue(self, runs: Sequence[Run]) -> None:
         """Add the new ones, and queue the unfinished again. Only the engine calls this."""
         with transaction(self.db):
             self.stop_active()
             for run in runs:
-                row = asdict(run) | {"pool": astuple(run.pool)}
-                row |= {k: json.dumps(row[k]) for k in ("rare", "pool", "settings", "provenance")}
+                row = _stored(vars(run))
                 self.db.execute(
-                    f"INSERT INTO runs ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})"
-                    " ON CONFLICT DO UPDATE SET status = 'queued', error = '', stop_asked = 0"
+                    f"INSERT INTO runs {_columns(row)}"
+                    " ON CONFLICT (id) DO UPDATE SET status = 'queued', error = '', stop_asked = 0"
                     " WHERE status != 'finished'",
                     list(row.values()),
                 )
@@ -82,7 +86,8 @@ class RunStore:
 
     def update(self, run: str, **columns: object) -> None:
         assignments = ", ".join(f"{name} = ?" for name in columns)
-        self.db.execute(f"UPDATE runs SET {assignments} WHERE id = ?", (*columns.values(), run))
+        values = _stored(columns).values()
+        self.db.execute(f"UPDATE runs SET {assignments} WHERE id = ?", (*values, run))
 
     def delete(self, run: str) -> None:
         self.db.execute("DELETE FROM runs WHERE id = ?", (run,))
@@ -92,19 +97,32 @@ class RunStore:
         return self.project.folder("checkpoints") / run
 
     def add_round(self, run: str, result: Round) -> None:
+        """Only the latest round's memory is of use, so the earlier ones' goes."""
         counts = {
-            match: {label: astuple(count) for label, count in by_type.items()}
-            for match, by_type in result.counts.items()
+            level: {label: astuple(count) for label, count in by_type.items()}
+            for level, by_type in result.counts.items()
         }
-        columns = (astuple(result.cost), counts, result.timings, result.notes, result.memory)
-        self.db.execute(
-            "REPLACE INTO rounds VALUES (?, ?, ?, ?, ?, ?, ?)",
-            (run, result.number, *map(json.dumps, columns)),
-        )
+        values = {
+            "cost": astuple(result.cost),
+            "counts": counts,
+            "diagnostics": asdict(result.diagnostics),
+            "rates": result.rates and result.rates.model_dump(),
+            **{name: getattr(result, name) for name in ("timings", "estimates", "hints", "memory")},
+        }
+        row = {"run": run, "round": result.number}
+        row |= {"strategy": result.strategy, "learner": result.learner}
+        row |= {name: json.dumps(value) for name, value in values.items()}
+        with transaction(self.db):
+            self.db.execute("UPDATE rounds SET memory = '{}' WHERE run = ?", (run,))
+            self.db.execute(f"REPLACE INTO rounds {_columns(row)}", list(row.values()))
 
     def rounds(self, run: str) -> list[Round]:
         query = "SELECT * FROM rounds WHERE run = ? ORDER BY round"
         return [_parse_round(row) for row in self.db.execute(query, (run,)).fetchall()]
+
+    def last_round(self, run: str) -> Round | None:
+        query = "SELECT * FROM rounds WHERE run = ? ORDER BY round DESC LIMIT 1"
+        return next(map(_parse_round, self.db.execute(query, (run,)).fetchall()), None)
 
     def stamps(self) -> dict[str, tuple[int, int]]:
         """For each run with a round, what changes when one is stored: a reader reloads those."""
@@ -121,7 +139,7 @@ class RunStore:
             self.db.execute("DELETE FROM selections WHERE run = ? AND round = ?", (run, number))
             for rank, selection in enumerate(selections):
                 detail = dict(vars(selection))
-                detail |= {name: _dump_spans(detail[name]) for name in _SPAN_FIELDS}
+                detail |= {name: list(map(encode_span, detail[name])) for name in _SPAN_FIELDS}
                 columns = [detail.pop(name) for name in ("sentence", "score", "reason")]
                 self.db.execute(
                     "INSERT INTO selections VALUES (?, ?, ?, ?, ?, ?, ?)",
@@ -145,7 +163,7 @@ class RunStore:
         )
         for row in self.db.execute(query, (run, only_round)).fetchall():
             detail = json.loads(row["detail"])
-            detail |= {name: _parse_spans(detail[name]) for name in _SPAN_FIELDS}
+            detail |= {name: tuple(map(decode_span, detail[name])) for name in _SPAN_FIELDS}
             detail["uncertainty"] = tuple(detail["uncertainty"])
             selection = Selection(row["sentence"], row["score"], row["reason"], **detail)
             by_round.setdefault(row["round"], []).append(selection)
@@ -161,22 +179,26 @@ class RunStore:
         return list(dict.fromkeys(name for (name,) in rows))
 
     def set_predictions(self, run: str, spans: Mapping[int, Sequence[Span]]) -> None:
-        dumped = json.dumps({sentence: _dump_spans(own) for sentence, own in spans.items()})
+        dumped = json.dumps(
+            {sentence: list(map(encode_span, own)) for sentence, own in spans.items()}
+        )
         self.db.execute("REPLACE INTO predictions VALUES (?, ?)", (run, dumped))
 
     def predictions(self, run: str) -> dict[int, tuple[Span, ...]]:
         """The latest model's spans on each test sentence."""
         row = self.db.execute("SELECT spans FROM predictions WHERE run = ?", (run,)).fetchone()
         dumped = json.loads(row[0]) if row else {}
-        return {int(sentence): _parse_spans(own) for sentence, own in dumped.items()}
+        return {int(sentence): tuple(map(decode_span, own)) for sentence, own in dumped.items()}
 
 
-def _dump_spans(spans: Sequence[Span]) -> list[Any]:
-    return [[span.start, span.end, span.label, *span.fragments] for span in spans]
+def _stored(fields: Mapping[str, object]) -> dict[str, object]:
+    """Some of a run's fields, as its columns hold them."""
+    plain = {k: astuple(value) if isinstance(value, Cost) else value for k, value in fields.items()}
+    return {k: json.dumps(v) if isinstance(v, tuple | dict) else v for k, v in plain.items()}
 
 
-def _parse_spans(rows: Sequence[Any]) -> tuple[Span, ...]:
-    return tuple(Span(a, b, label, tuple(map(tuple, parts))) for a, b, label, *parts in rows)
+def _columns(row: Mapping[str, object]) -> str:
+    return f"({', '.join(row)}) VALUES ({', '.join('?' * len(row))})"
 
 
 def _parse_run(row: sqlite3.Row, engine_is_dead: bool = False) -> Run:
@@ -193,5 +215,17 @@ def _parse_round(row: sqlite3.Row) -> Round:
         match: {label: Counts(*count) for label, count in by_type.items()}
         for match, by_type in json.loads(row["counts"]).items()
     }
-    rest = (json.loads(row[name]) for name in ("timings", "notes", "memory"))
-    return Round(row["round"], Cost(*json.loads(row["cost"])), counts, *rest)
+    rates, estimates = json.loads(row["rates"]), json.loads(row["estimates"])
+    return Round(
+        number=row["round"],
+        strategy=row["strategy"],
+        learner=row["learner"],
+        cost=Cost(*json.loads(row["cost"])),
+        counts=counts,
+        timings=json.loads(row["timings"]),
+        diagnostics=Diagnostics(**json.loads(row["diagnostics"])),
+        estimates={label: value and F1Estimate(*value) for label, value in estimates.items()},
+        hints={label: Hint(hint) for label, hint in json.loads(row["hints"]).items()},
+        rates=rates and CostSettings(**rates),
+        memory=json.loads(row["memory"]),
+    )

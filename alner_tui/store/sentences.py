@@ -3,11 +3,14 @@
 import json
 import sqlite3
 from collections.abc import Iterable, Iterator
+from itertools import islice
 
 from alner_tui.store.database import paged
-from alner_tui.store.labels import histories, resolve
+from alner_tui.store.labels import Consensus, histories, resolve
 from alner_tui.store.project import Project
 from alner_tui.text import Example, Sentence
+
+HAS_LABELS = "EXISTS (SELECT 1 FROM live_labels WHERE sentence = s.id)"
 
 
 def as_sentence(row: sqlite3.Row) -> Sentence:
@@ -20,16 +23,6 @@ def read_sentences(
 ) -> Iterator[Sentence]:
     query = "SELECT * FROM live_sentences WHERE split = ? AND held_out = coalesce(?, held_out)"
     return map(as_sentence, paged(project.db, query, (split, held_out)))
-
-
-def sample_text(project: Project, most: int, held_out: bool | None = None) -> list[Sentence]:
-    """Training sentences, evenly spread over the project if it has more than `most`."""
-    (last,) = project.db.execute("SELECT coalesce(max(id), 0) FROM sentences").fetchone()
-    query = (
-        "SELECT * FROM live_sentences"
-        " WHERE id % ? = 0 AND split = 'train' AND held_out = coalesce(?, held_out)"
-    )
-    return list(map(as_sentence, paged(project.db, query, (1 + last // most, held_out))))
 
 
 def sentences_by_id(project: Project, ids: Iterable[int]) -> dict[int, Sentence]:
@@ -56,20 +49,36 @@ def search_pool(project: Project, words: str) -> Iterator[Sentence]:
     return map(as_sentence, paged(project.db, query, (words,), page=200))
 
 
-def read_examples(
-    project: Project, split: str = "train", held_out: bool | None = None
-) -> list[Example]:
-    """The sentences of a split whose labels are known and undisputed."""
-    query = (
-        "SELECT * FROM live_sentences AS s WHERE split = ? AND held_out = coalesce(?, held_out)"
-        " AND EXISTS (SELECT 1 FROM live_labels WHERE sentence = s.id)"
-    )
-    sentences = list(map(as_sentence, paged(project.db, query, (split, held_out))))
-    types, examples = project.types(), []
-    for first in range(0, len(sentences), 5_000):
-        page = sentences[first : first + 5_000]
+def has_sentences(project: Project, split: str, labelled: bool = False) -> bool:
+    query = f"SELECT 1 FROM live_sentences AS s WHERE split = ? AND {HAS_LABELS if labelled else 1}"
+    return bool(project.db.execute(query, (split,)).fetchone())
+
+
+def read_examples(project: Project, split: str = "train") -> list[Example]:
+    """A split's labelled sentences, held out or not. A learner's come from `store.training`."""
+    query = f"SELECT * FROM live_sentences AS s WHERE split = ? AND {HAS_LABELS}"
+    return with_labels(project, map(as_sentence, paged(project.db, query, (split,))))
+
+
+def examples_by_id(project: Project, ids: Iterable[int]) -> dict[int, Example]:
+    examples = with_labels(project, sentences_by_id(project, ids).values())
+    return {example.sentence.id: example for example in examples}
+
+
+def with_labels(project: Project, sentences: Iterable[Sentence]) -> list[Example]:
+    """Those of the sentences whose labels are known and undisputed."""
+    return [
+        Example(sentence, consensus.spans, consensus.types)
+        for sentence, consensus in with_consensus(project, sentences)
+        if consensus.is_usable
+    ]
+
+
+def with_consensus(
+    project: Project, sentences: Iterable[Sentence]
+) -> Iterator[tuple[Sentence, Consensus]]:
+    types, stream = project.types(), iter(sentences)
+    while page := list(islice(stream, 5_000)):
         history = histories(project.db, types, (sentence.id for sentence in page))
         for sentence in page:
-            if (consensus := resolve(history[sentence.id], types.names)).is_usable:
-                examples.append(Example(sentence, consensus.spans, consensus.types))
-    return examples
+            yield sentence, resolve(history.get(sentence.id, ()), types.names)

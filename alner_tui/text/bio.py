@@ -4,7 +4,8 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from alner_tui.text.model import Example, Span
+from alner_tui.text.documents import Example
+from alner_tui.text.spans import Span
 from alner_tui.text.tokens import Offsets, cut_at
 
 

@@ -39,12 +39,16 @@ _OPENERS = re.compile(
 
 
 class SentenceMode(StrEnum):
+    """How a document is cut: by the rules for notes, at each line, or not at all."""
+
     AUTO = "auto"
     LINE = "line"
     RECORD = "record"
 
 
 class Segment(NamedTuple):
+    """A sentence's place in its document, and the heading that it stands under."""
+
     start: int
     end: int
     section: str

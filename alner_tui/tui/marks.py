@@ -13,6 +13,8 @@ _COLOURS = "#8ecae6 #ffb703 #a7e08b #f4a6c0 #c5b3f2 #f79d65 #7fdccb #e9e27c #b8c
 
 
 class Mark(NamedTuple):
+    """A stretch of text to highlight."""
+
     start: int
     end: int
     style: str

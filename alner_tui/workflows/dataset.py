@@ -22,6 +22,8 @@ _LARGEST_FILE = 50_000_000  # Bytes.
 
 @dataclass(frozen=True)
 class Dataset:
+    """A public corpus: where its files are, and the settings that suit it."""
+
     credit: str
     url: str  # Of the folder that holds its files.
     format: str

@@ -6,6 +6,7 @@ from pathlib import Path
 from alner_tui.config import Settings
 from alner_tui.errors import AlnerError
 from alner_tui.store import Project
+from alner_tui.store.documents import count_documents
 
 # Written before anything else, so that a demo which was cut short is still known for one.
 _MARKER = "DEMO.txt"
@@ -39,7 +40,7 @@ def prepare_demo(folder: Path) -> Project:
 def is_synthetic(project: Project) -> bool:
     """Whether it holds the sample notes and no others."""
     size = project.fact(_SAMPLE_SIZE)
-    return bool(size) and size == _documents(project)
+    return bool(size) and int(size) == count_documents(project).documents
 
 
 def _import_sample(project: Project) -> None:
@@ -50,8 +51,4 @@ def _import_sample(project: Project) -> None:
     for split in ("train", "test"):
         with as_file(files("alner_sample_data") / split) as notes:
             import_documents(project, read_documents([notes], ReadOptions()), split)
-    project.db.execute("INSERT INTO facts VALUES (?, ?)", (_SAMPLE_SIZE, _documents(project)))
-
-
-def _documents(project: Project) -> str:
-    return str(project.db.execute("SELECT count(*) FROM live_documents").fetchone()[0])
+    project.set_fact(_SAMPLE_SIZE, str(count_documents(project).documents))

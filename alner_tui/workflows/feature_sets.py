@@ -3,16 +3,17 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from alner_tui.active.gold import Evaluator
+from alner_tui.active.evaluator import SplitEvaluator
 from alner_tui.config import Settings
 from alner_tui.errors import AlnerError
 from alner_tui.evaluation.cross_validation import REPEATS, folds
 from alner_tui.evaluation.scores import Score, score_table
-from alner_tui.learners import MOST_TEXT, Progress, Resources, Training, create_learner, silent
+from alner_tui.learners import Progress, Training, silent
 from alner_tui.store import Project
-from alner_tui.store.lexicons import project_lexicon
-from alner_tui.store.sentences import read_examples, sample_text
+from alner_tui.store.sentences import read_examples
+from alner_tui.store.training import TrainingData
 from alner_tui.text import Example, bio
+from alner_tui.workflows.learning import project_learner
 
 
 class FeatureSetScores(NamedTuple):
@@ -25,17 +26,15 @@ class FeatureSetScores(NamedTuple):
 def score_feature_set(
     project: Project, settings: Settings, progress: Progress = silent
 ) -> FeatureSetScores:
-    pool, test = read_examples(project), read_examples(project, "test")
+    pool, test = TrainingData(project).examples(), read_examples(project, "test")
     if not pool:
         remedy = "Import labelled notes with `alner import`."
         raise AlnerError("The project has no labelled training sentences.", remedy)
     settings = settings.model_copy(update={"learner": "features"})
-    lexicon = project_lexicon(project, settings).only(bio.types_in(pool))
-    text = sample_text(project, MOST_TEXT)
-    learner = create_learner(Resources(settings, lexicon, text, project.folder("cache")))
+    learner = project_learner(project, settings, bio.types_in(pool)).learner
 
     def score(training: Sequence[Example], held_out: Sequence[Example]) -> Score:
-        counts, _ = Evaluator(held_out).score(learner.fit(Training(training, 0)))
+        counts = SplitEvaluator(held_out).score(learner.fit(Training(training, 0))).counts
         return score_table(counts["strict"])["micro"]
 
     scores = list[float]()

@@ -1,53 +1,93 @@
-"""The loop with a person as its oracle: train on what is labelled, and queue what to ask next."""
+"""The round with a person as its oracle: train on what is labelled, and queue what to ask next."""
 
-import json
-import time
-from collections.abc import Sequence
-from dataclasses import astuple, replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 
-from alner_tui.active.loop import Loop, explain
-from alner_tui.active.sampling import stratum_sizes
-from alner_tui.active.seeds import derive, generator
-from alner_tui.active.stopping import PROBE, as_one_text, stopping_hints
+from pydantic import BaseModel
+
+from alner_tui.active.round import ActiveLearner, Update
+from alner_tui.active.stopping import PROBE, Trend, as_one_text, stopping_hints
 from alner_tui.active.strategies import find_strategy
 from alner_tui.active.strategies.cold_start import premark
 from alner_tui.config import Settings
 from alner_tui.evaluation.cost import Cost, cost_of
-from alner_tui.evaluation.estimates import Observation, StratifiedSample
-from alner_tui.evaluation.records import Json, Round, Selection
-from alner_tui.evaluation.scores import count_types, find_rare_types, tally_examples
+from alner_tui.evaluation.records import Hint, Json, Selection
+from alner_tui.evaluation.scores import count_types, tally_examples
 from alner_tui.evaluation.timing import refit
-from alner_tui.learners import MOST_TEXT, Learner, Resources, TrainedModel, create_learner
+from alner_tui.learners import TrainedModel
 from alner_tui.store import Project
 from alner_tui.store.database import transaction
 from alner_tui.store.ledger import Ledger
-from alner_tui.store.lexicons import project_lexicon
-from alner_tui.store.pool import count_imports, draw_pool, pool_cost
-from alner_tui.store.queue import LABELLING, QueuedSentence, latest_round, write_queue
+from alner_tui.store.pool import count_imports, unanswered
+from alner_tui.store.queue import LABELLING, QueuedSentence, write_queue
 from alner_tui.store.runs import Run, RunStore
-from alner_tui.store.sample import freeze_sample, read_sample
-from alner_tui.store.sentences import read_examples, sentences_by_id
+from alner_tui.store.sample import freeze_sample
+from alner_tui.store.sentences import sentences_by_id
+from alner_tui.store.training import TrainingData
 from alner_tui.text import Example, Sentence, Span
+from alner_tui.workflows.learning import check_evaluator, current_type_names, project_learner
 from alner_tui.workflows.progress import ProgressWriter
-from alner_tui.workflows.simulate import current_type_names
 
 _FIRST_BATCH = 10
 _QUEUED_BATCHES = 8  # Enough for several people to go on while the next model trains.
 _TRUSTED_FROM = 10  # Labelled spans of a type; until then its lexicon matches are suggested too.
 
 
+class PersonOracle:
+    """The labellers. They are asked through a queue, and answer in their own time."""
+
+    buy = None
+
+    def __init__(self, project: Project, batch: int) -> None:
+        self._project, self._batch = project, batch
+        self.types = tuple(sorted(project.types().names))
+
+    def labelled(self) -> list[Example]:
+        return TrainingData(self._project).examples()
+
+    def unanswered(self, sentences: Iterable[Sentence]) -> Iterator[Sentence]:
+        return unanswered(self._project.db, sentences)
+
+    def batch_size(self, number: int) -> int:
+        return self._batch
+
+    def ask(self, number: int, ranked: Iterable[Sentence]) -> int:
+        return len(list(islice(ranked, max(_QUEUED_BATCHES * self._batch, 100))))
+
+
+class _Contents(BaseModel):
+    """What a learner is assembled from. When it changes, so must the learner."""
+
+    imports: int
+    types: tuple[str, ...]
+
+
+class _Memory(BaseModel):
+    """What a round leaves for the next, which another process may play."""
+
+    contents: _Contents | None = None
+    read_to: int = 0  # The last row of the label log that the round had seen.
+    had_labels: bool = True
+    strategy: Json = {}
+    probe: list[int] = []
+    stopping: dict[str, Trend] = {}
+
+
 class LiveEngine:
     """Call `step` for as long as someone labels. It needs the project's engine lock."""
 
     def __init__(self, project: Project, settings: Settings) -> None:
-        self.project, self.settings, self.store = project, settings, RunStore(project)
-        self.ledger, self.strategy = Ledger(project), find_strategy(settings.strategy[0], settings)
+        shortlist = settings.labelling.shortlist or settings.shortlist
+        self.settings = settings.model_copy(update={"shortlist": shortlist})
+        self.project, self.store, self.data = project, RunStore(project), TrainingData(project)
+        self.strategy = find_strategy(settings.strategy[0], settings)
         self.watch = ProgressWriter(self.store, LABELLING, lambda: None)
-        self.model: TrainedModel | None = None
         self._register()
-        self.number, _, self.memory = latest_round(self.store.db)
+        last = self.store.last_round(LABELLING)
+        self.number = last.number + 1 if last else 0
+        self.memory = _Memory.model_validate(last.memory if last else {})
         self.watch(self.number, "starting", 0)
         self._prepare()
         self._rest()
@@ -60,162 +100,97 @@ class LiveEngine:
             settings.seeds[0], 0, (), Cost(), shared, {},
         )  # fmt: skip
         self.store.enqueue([run])
-        self.store.update(
-            run.id, learner=run.learner, strategy=run.strategy, settings=json.dumps(shared)
-        )
+        self.store.update(run.id, learner=run.learner, strategy=run.strategy, settings=shared)
 
     def _prepare(self) -> None:
-        """What depends on the project's text and types, and so is made again when they change."""
-        project, self._prepared = self.project, self._contents()
-        self.lexicon = project_lexicon(project, self.settings)
-        freeze_sample(project, self.lexicon)
-        self.store.update(LABELLING, pool=json.dumps(astuple(pool_cost(project.db))))
-        self.text = list(islice(draw_pool(project.db, 0, open_only=False), MOST_TEXT))
-        self.learner: Learner = create_learner(
-            Resources(self.settings, self.lexicon, self.text, project.folder("cache"))
-        )
+        self.contents, self.ledger = self._contents(), Ledger(self.project)
+        self.model: TrainedModel | None = None
+        self.oracle = PersonOracle(self.project, self.settings.labelling.retrain_every)
+        self.parts = project_learner(self.project, self.settings, self.oracle.types)
+        freeze_sample(self.project, self.parts.lexicon)
+        self.store.update(LABELLING, pool=self.data.cost())
 
-    def _contents(self) -> Json:
-        return {
-            "imports": count_imports(self.project.db),
-            "types": list(self.project.types().names),
-        }
+    def _contents(self) -> _Contents:
+        return _Contents(imports=count_imports(self.project.db), types=self.project.types().names)
 
     def _rest(self) -> None:
         self.watch(self.number, "waiting for labels", 0)
 
     def step(self) -> bool:
         """Play a round if one is due, and say whether it was."""
-        if self._contents() != self._prepared:
-            self.ledger, self.model = Ledger(self.project), None
+        if self._contents() != self.contents:
             self._prepare()
         has_news = self.ledger.catch_up()
-        if not has_news or not self._is_due(self.ledger.read_all()):
+        self.ledger.read_all()
+        if self.memory.contents == self.contents and not (has_news and self._has_batch()):
             return False
         self._play()
         self._rest()
         return True
 
-    def _is_due(self, ledger: Ledger) -> bool:
-        pool = [entry for entry in ledger.entries.values() if not entry.held_out]
-        if not any(entry.consensus.is_usable and entry.consensus.spans for entry in pool):
-            return False
-        if self.memory and self.memory["contents"] != self._prepared:
-            return True
-        since, batch = self.memory.get("read_to", 0), self.settings.labelling.retrain_every
-        changed = sum(bool(entry.rows) and entry.rows[-1].id > since for entry in pool)
-        if changed >= (batch if self.memory else min(batch, _FIRST_BATCH)):
+    def _has_batch(self) -> bool:
+        since, batch = self.memory.read_to, self.settings.labelling.retrain_every
+        pool = (entry for entry in self.ledger.entries.values() if not entry.held_out)
+        changed = sum(entry.consensus.is_usable and entry.rows[-1].id > since for entry in pool)
+        if changed >= (batch if self.memory.had_labels else min(batch, _FIRST_BATCH)):
             return True
         # Once the pool has run out, no batch will ever fill.
-        return ledger.read_to > since and next(draw_pool(self.project.db, 0), None) is None
+        still_open = self.oracle.unanswered(self.data.shuffled(0))
+        return self.ledger.read_to > since and next(still_open, None) is None
 
     def _play(self) -> None:
-        project, number, entries = self.project, self.number, self.ledger.entries
-        labelled, checks = self._examples(held_out=False), self._examples(held_out=True)
-        timed = [work for entry in entries.values() if (work := entry.work).seconds]
-        settings = current_type_names(project, self.settings)
-        settings = settings.model_copy(update={"cost": refit(timed, settings.cost)})
-        loop = Loop(
-            settings, self.learner, self.lexicon, tuple(sorted(self.ledger.types.names)),
+        store, memory, (learner, lexicon, _, validation) = self.store, self.memory, self.parts
+        settings = current_type_names(self.project, self.settings)
+        evaluator = check_evaluator(self.project)
+        active = ActiveLearner(
+            settings, learner, lexicon, self.data, self.oracle, evaluator, validation,
             settings.strategy[0], self.strategy, settings.seeds[0], self.watch,
         )  # fmt: skip
-        began, previous = time.perf_counter(), self.model
-        validation = read_examples(project, "validation") if self.learner.continues else []
-        model = self.model = loop.train(number, labelled, validation, previous)
-        trained = time.perf_counter()
-        selections, notes = self._select(loop, model, labelled, validation)
-        selected = time.perf_counter()
-        sample, predicted = self._measure(model, checks, loop.types)
-        notes["estimates"] = sample.estimates(generator(loop.seed, number, "intervals"))
-        notes["hints"] = self._hints(model, previous, labelled, loop.types)
-        notes["cost"] = settings.cost.model_dump()
-        timings = {"training": trained - began, "selecting": selected - trained}
-        timings["testing"] = time.perf_counter() - selected
-        self.memory |= {"read_to": self.ledger.read_to, "contents": self._prepared}
-        cost = cost_of([*labelled, *checks], settings.cost)
-        rare = settings.rare or find_rare_types(labelled, loop.types)
-        with transaction(self.store.db):
-            self.store.db.execute("UPDATE rounds SET memory = '{}' WHERE run = ?", (LABELLING,))
-            result = Round(number, cost, sample.counts(), timings, notes, self.memory)
-            self.store.add_round(LABELLING, result)
-            if number == 0:
-                initial = [Selection(e.sentence.id, reason="initial set") for e in labelled]
-                self.store.add_selections(LABELLING, 0, initial)
-            self.store.add_selections(LABELLING, number + 1, selections)
-            self.store.set_predictions(LABELLING, predicted)
-            self.store.update(LABELLING, rare=json.dumps(rare))
+        update = active.update(self.number, self.model)
+        query = active.query(update, memory.strategy)
+        self._queue(query.selections, update.labelled)
+        hints = self._hints(update)
+        memory.contents, memory.read_to = self.contents, self.ledger.read_to
+        memory.had_labels, self.model = bool(update.labelled), update.model
+        timed = [work for entry in self.ledger.entries.values() if (work := entry.work).seconds]
+        rates = refit(timed, settings.cost)
+        cost = cost_of([*update.labelled, *evaluator.examples], rates)
+        result = active.record(update, query, cost, memory.model_dump(mode="json"))
+        with transaction(store.db):
+            store.add_round(LABELLING, replace(result, hints=hints, rates=rates))
+            if self.number == 0:
+                initial = [Selection(e.sentence.id, reason="initial set") for e in update.labelled]
+                store.add_selections(LABELLING, 0, initial)
+            batch = query.selections[: self.oracle.batch_size(self.number)]
+            store.add_selections(LABELLING, self.number + 1, batch)
+            store.set_predictions(LABELLING, update.evaluation.predicted)
+            store.update(LABELLING, rare=active.rare_types(update.labelled))
         self.number += 1
 
-    def _examples(self, held_out: bool) -> list[Example]:
-        """From the ledger, so that all of a round sees the log as it stood at one moment."""
-        agreed = {
-            sentence: entry.consensus
-            for sentence, entry in sorted(self.ledger.entries.items())
-            if entry.held_out == held_out and entry.consensus.is_usable
-        }
-        sentences = sentences_by_id(self.project, agreed)
-        return [Example(sentences[n], said.spans, said.types) for n, said in agreed.items()]
-
-    def _select(
-        self,
-        loop: Loop,
-        model: TrainedModel,
-        labelled: Sequence[Example],
-        validation: Sequence[Example],
-    ) -> tuple[list[Selection], Json]:
-        """Write the queue. Its first batch, and the strategy's notes, are for the dashboard."""
-        batch = self.settings.labelling.retrain_every
-        pool = loop.candidates(self.number, model, (), labelled)
-        shuffled = draw_pool(self.project.db, derive(loop.seed, self.number, "shortlist"))
-        pool = loop.shortlisted(pool, shuffled, self.settings.labelling.shortlist)
-        memory = self.memory.setdefault("strategy", {})
-        pool = replace(pool, validation=validation, memory=memory)
-        queued = explain(pool, list(islice(loop.rank(pool), max(_QUEUED_BATCHES * batch, 100))))
-        counts = count_types(labelled)
+    def _queue(self, selections: Sequence[Selection], labelled: Sequence[Example]) -> None:
+        counts, origin = count_types(labelled), self.settings.strategy[0]
 
         def suggest(chosen: Selection) -> tuple[Span, ...]:
             terms = (term for term in chosen.terms if counts[term.label] < _TRUSTED_FROM)
             return premark(terms, chosen.predicted)
 
-        queue = [
-            QueuedSentence(s.sentence, loop.strategy_name, s.reason, suggest(s)) for s in queued
-        ]
+        queue = [QueuedSentence(s.sentence, origin, s.reason, suggest(s)) for s in selections]
         write_queue(self.store.db, queue)
-        return queued[:batch], pool.notes
 
-    def _measure(
-        self, model: TrainedModel, checks: Sequence[Example], types: Sequence[str]
-    ) -> tuple[StratifiedSample, dict[int, list[Span]]]:
-        members = read_sample(self.project.db)
-        strata = {member.sentence: member.stratum for member in members}
-        sentences = [example.sentence for example in checks]
-        spans = self._predict(model, sentences)
-        observations = [
-            Observation(strata[example.sentence.id], example, own)
-            for example, own in zip(checks, spans, strict=True)
-            if example.sentence.id in strata
-        ]
-        predicted = {sentence.id: own for sentence, own in zip(sentences, spans, strict=True)}
-        return StratifiedSample(observations, stratum_sizes(members), types), predicted
-
-    def _hints(
-        self,
-        model: TrainedModel,
-        last: TrainedModel | None,
-        labelled: Sequence[Example],
-        types: Sequence[str],
-    ) -> dict[str, str]:
-        ids = self.memory.setdefault("probe", [sentence.id for sentence in self.text[:PROBE]])
-        probe = list(sentences_by_id(self.project, ids).values())
-        spans = as_one_text(probe, self._predict(model, probe))
-        since, entries = self.memory.get("read_to", 0), self.ledger.entries
-        new = [e for e in labelled if last and entries[e.sentence.id].rows[0].id > since]
+    def _hints(self, update: Update) -> dict[str, Hint]:
+        memory, entries, last = self.memory, self.ledger.entries, self.model
+        memory.probe = memory.probe or [s.id for s in islice(self.data.shuffled(0), PROBE)]
+        probe = list(sentences_by_id(self.project, memory.probe).values())
+        known = {
+            n for n, entry in entries.items() if entry.rows and entry.rows[0].id <= memory.read_to
+        }
+        new = [example for example in update.labelled if last and example.sentence.id not in known]
         guesses = self._predict(last, [example.sentence for example in new]) if last else []
-        counts = count_types(labelled)
+        counts = count_types(update.labelled)
         return stopping_hints(
-            self.memory.setdefault("stopping", {}),
-            {label: counts[label] for label in types},
-            spans,
+            memory.stopping,
+            {label: counts[label] for label in self.oracle.types},
+            as_one_text(probe, self._predict(update.model, probe)),
             tally_examples(new, guesses)["lenient"],
         )
 

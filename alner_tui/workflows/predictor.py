@@ -58,6 +58,8 @@ def model_folder(folder: Path) -> Path:
 
 
 class Predictor:
+    """A saved model that cuts documents into sentences, and finds the spans in them."""
+
     def __init__(self, folder: Path, mode: SentenceMode | None = None) -> None:
         """Without a `mode`, text is cut into sentences as it was in the model's project."""
         folder = model_folder(folder)

@@ -2,18 +2,16 @@
 
 import json
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from hashlib import sha256
-from importlib.metadata import version
+from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
 import alner_tui
+from alner_tui.learners.registry import LEARNERS
 from alner_tui.text import Example
 
 _ENGINE_PACKAGES = ("active", "learners", "lexicon", "text")
-_LIBRARIES = {
-    "transformer": ("numpy", "scikit-learn", "torch", "transformers", "pytorch-crf"),
-    "features": ("numpy", "scikit-learn", "python-crfsuite", "gensim", "textblob"),
-}
 
 
 def short_hash(*values: object) -> str:
@@ -38,4 +36,7 @@ def versions(learner: str) -> dict[str, str]:
         for path in sorted((root / package).rglob("*.py")):
             digest.update(path.read_bytes())
     own = {"alner": alner_tui.__version__, "code": digest.hexdigest()[:12]}
-    return own | {name: version(name) for name in _LIBRARIES[learner]}
+    for name in LEARNERS[learner].libraries:
+        with suppress(PackageNotFoundError):  # gensim has no wheel for the newest Python.
+            own[name] = version(name)
+    return own

@@ -2,10 +2,12 @@
 
 import time
 from itertools import islice
+from types import SimpleNamespace
 
 from job import play, read_job
 
-from alner_tui.active.loop import Loop, explain
+from alner_tui.active.evaluator import SplitEvaluator
+from alner_tui.active.round import ActiveLearner
 from alner_tui.active.strategies import find_strategy
 from alner_tui.config import load_settings
 from alner_tui.learners import Resources, create_learner
@@ -28,26 +30,43 @@ labelled = [
     for n, row in enumerate(job.train)
 ]
 pool, test = ([Sentence(n, r["text"]) for n, r in enumerate(own)] for own in (job.pool, job.test))
-types, strategy, models = bio.types_in(labelled), settings.strategy[0], []
+types, strategy, updates = bio.types_in(labelled), settings.strategy[0], []
 lexicon = starter_lexicon(types)
 learner = create_learner(Resources(settings, lexicon, pool))
-loop = Loop(settings, learner, lexicon, types, strategy, find_strategy(strategy), 0, watch)
+
+
+def timed_strategy(candidates):
+    assert len(candidates.predictions.spans) == len(pool)
+    job.scored_at = time.perf_counter()
+    return find_strategy(strategy)(candidates)
+
+
+oracle = SimpleNamespace(
+    types=types,
+    buy=None,
+    labelled=lambda: labelled,
+    unanswered=iter,
+    batch_size=lambda number: len(pool),  # Every side scores the whole pool.
+    ask=lambda number, ranked: len(list(islice(ranked, job.batch))),
+)
+unshuffled = SimpleNamespace(shuffled=lambda seed: iter(pool))
+active = ActiveLearner(
+    settings, learner, lexicon, unshuffled, oracle, SplitEvaluator([]), [], strategy,
+    timed_strategy, 0, watch,
+)  # fmt: skip
 
 
 def train():
-    models.append(loop.train(0, labelled))
+    updates.append(active.update(0))
     return job.epochs or EPOCHS
 
 
 def choose():
-    candidates = loop.candidates(0, models[0], pool, labelled)
-    assert len(candidates.predictions.spans) == len(pool)
-    job.scored_at = time.perf_counter()
-    return explain(candidates, list(islice(loop.rank(candidates), job.batch)))
+    return active.query(updates[0], {}).selections
 
 
 def tag():
-    found = models[0].predict(test)
+    found = updates[0].model.predict(test)
     return [found.tags[found.words_of(row)].tolist() for row in range(len(test))]
 
 

@@ -7,6 +7,8 @@ POOL = Cost(100, 1000, 50)
 ROUNDS = [
     Round(
         n,
+        "random",
+        "features",
         Cost(10 * (n + 1), 200 * (n + 1), 15 * (n + 1)),
         {"strict": {"A": Counts(tp, 10 - tp, 10 - tp)}, "lenient": {"A": Counts(10)}},
     )

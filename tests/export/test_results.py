@@ -38,7 +38,7 @@ def one_run(project, **others):
     """It selected every sentence."""
     store = RunStore(project)
     store.enqueue([made_up_run("run", **others)])
-    store.add_round("run", made_up_round(0, 100, 0.5, notes={"term": "Zebediah"}))
+    store.add_round("run", made_up_round(0, 100, 0.5, memory={"term": "Zebediah"}))
     picks = [Selection(s.id, -0.5, "has 'Zebediah'") for s in read_sentences(project)]
     store.add_selections("run", 0, picks)
     return store

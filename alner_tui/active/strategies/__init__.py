@@ -10,11 +10,14 @@ from alner_tui.active.strategies.candidates import Candidates, Pick, Scores, Str
 from alner_tui.active.strategies.uncertainty import no_dropout
 from alner_tui.config import Settings
 from alner_tui.errors import AlnerError, unknown
+from alner_tui.learners.registry import LEARNERS
 
 __all__ = ["STRATEGIES", "Candidates", "Pick", "Scores", "Strategy", "find_strategy", "rank"]
 
 
 class RegisteredStrategy(NamedTuple):
+    """Where a built-in strategy's function is, and the reason that it shows."""
+
     function: str
     reason: str  # Why it picks a sentence, unless it gives a reason of its own.
 
@@ -50,7 +53,7 @@ def find_strategy(name: str, settings: Settings | None = None) -> Strategy:
     """Given the settings, a strategy that cannot work with them says so before any training."""
     if name not in STRATEGIES:
         raise unknown("strategy", name, STRATEGIES)
-    if settings and name == "u-mcd" and settings.learner == "features":
+    if settings and name == "u-mcd" and not LEARNERS[settings.learner].has_dropout:
         raise no_dropout()
     if settings and name == "m-optimal":
         import_module(f"{__name__}.meta_model").make_regressor(settings.meta_model.regressor)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from alner_tui.config import Settings
-from alner_tui.evaluation.records import Json
+from alner_tui.evaluation.records import Diagnostics, Json
 from alner_tui.learners import Learner, Predictions, Progress, TrainedModel, silent
 from alner_tui.learners.chain import Floats
 from alner_tui.lexicon import Lexicon
@@ -18,6 +18,8 @@ Scores = Floats  # One for each candidate; the highest is labelled first.
 
 
 class Pick(NamedTuple):
+    """A candidate that a strategy chose."""
+
     position: int  # Among the candidates.
     score: float
     reason: str = ""  # For the person who labels it. It never quotes the text.
@@ -45,7 +47,7 @@ class Candidates:
     validation: Sequence[Example] = ()
     progress: Progress = silent
     memory: Json = field(default_factory=dict)  # What a strategy puts here, it finds next round.
-    notes: Json = field(default_factory=dict)  # Diagnostics for the dashboard.
+    diagnostics: Diagnostics = field(default_factory=Diagnostics)  # A strategy may fill it in.
     # In a simulation: pay for the labels of sentences without adding them to the training set.
     buy: Callable[[Sequence[Sentence]], list[Example]] | None = None
     given_lexicon: Lexicon | None = None  # The project's, before it was grown.

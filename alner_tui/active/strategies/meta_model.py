@@ -18,32 +18,31 @@ from alner_tui.active.strategies.rehearsal import (
     rows_of,
 )
 from alner_tui.errors import AlnerError
-from alner_tui.evaluation.records import Json
+from alner_tui.evaluation.records import Diagnostics
 from alner_tui.learners.chain import Floats
 
 _TREES, _SEED = 300, 42
 _HELD_OUT_EVERY = 5  # By batch, as a batch's sentences share one target.
-_SHUFFLES = 10
 _MOST_ROUNDS, _MOST_OFFERED = 50, 2_000  # What a run's memory keeps.
 
 
 def m_optimal(pool: Candidates) -> Iterator[Pick]:
     """Eq. 8. The regressor is refitted each round, with the last round's batch added."""
     memory = pool.memory
-    if "cast" not in memory or is_outgrown(memory["cast"], pool):
+    if "split" not in memory or is_outgrown(memory["split"], pool):
         if (split := draw_split(pool)) is None:
             for pick in best_first(m_ade(pool), pool.rng):
                 yield pick._replace(reason="ranked by m-ade: too few labels to rehearse on yet")
             return
-        memory |= {"rehearsed": rehearse(pool, split), "cast": split, "rounds": [], "offered": {}}
+        memory |= {"rehearsed": rehearse(pool, split), "split": split, "rounds": [], "offered": {}}
     _add_last_round(pool)
     features = standardised(pool)
-    regressor, notes = fit(
+    regressor = fit(
         [*memory["rehearsed"], *memory["rounds"]],
         list(features),
         pool.settings.meta_model.regressor,
+        pool.diagnostics,
     )
-    pool.notes.update(notes)
     gains = regressor.predict(np.column_stack(list(features.values())))
     for pick in best_first(gains, pool.rng):
         if len(memory["offered"]) < _MOST_OFFERED:
@@ -65,7 +64,7 @@ def _add_last_round(pool: Candidates) -> None:
     if not batch:
         return
     if before is None or now is None:
-        gain = Rehearsal.of(pool, memory["cast"]).gain(batch)
+        gain = Rehearsal.of(pool, memory["split"]).gain(batch)
     else:
         gain = now - before
     rows = [offered[str(example.sentence.id)] for example in batch]
@@ -77,17 +76,20 @@ def _add_last_round(pool: Candidates) -> None:
     memory["rounds"] = [*memory["rounds"], trial][-_MOST_ROUNDS:]
 
 
-def fit(trials: Sequence[Trial], names: Sequence[str], kind: str) -> tuple[Any, Json]:
-    """A regressor fitted on four batches in five, and how it does on the fifth."""
+def fit(trials: Sequence[Trial], names: Sequence[str], kind: str, diagnostics: Diagnostics) -> Any:
+    """A regressor fitted on four batches in five. How it does on the fifth goes to `diagnostics`."""
+    from sklearn.inspection import permutation_importance
+
     held_out = trials[_HELD_OUT_EVERY - 1 :: _HELD_OUT_EVERY]
     training = [trial for number, trial in enumerate(trials, 1) if number % _HELD_OUT_EVERY]
     regressor = make_regressor(kind).fit(*_table(training, names))
-    notes: Json = {"trials": len(trials), "importances": dict.fromkeys(names, 0.0)}
+    diagnostics.importances = dict.fromkeys(names, 0.0)
     if len({trial["gain"] for trial in held_out}) > 1:  # Or there is no variance to explain.
-        fit, drops = permutation_importances(regressor, *_table(held_out, names))
-        notes["held_out_r2"] = round(fit, 4)
-        notes["importances"] = dict(zip(names, drops.round(4).tolist(), strict=True))
-    return regressor, notes
+        rows, gains = _table(held_out, names)
+        drops = permutation_importance(regressor, rows, gains, random_state=_SEED).importances_mean
+        diagnostics.held_out_r2 = round(float(regressor.score(rows, gains)), 4)
+        diagnostics.importances = dict(zip(names, drops.round(4).tolist(), strict=True))
+    return regressor
 
 
 def _table(trials: Sequence[Trial], names: Sequence[str]) -> tuple[Floats, Floats]:
@@ -98,20 +100,6 @@ def _table(trials: Sequence[Trial], names: Sequence[str]) -> tuple[Floats, Float
         for trial, size in zip(trials, sizes, strict=True)
     ]
     return np.vstack(blocks), np.repeat([trial["gain"] for trial in trials], sizes)
-
-
-def permutation_importances(regressor: Any, rows: Floats, gains: Floats) -> tuple[float, Floats]:
-    """R², and its mean drop when each column is shuffled.
-
-    All the shuffles go through the regressor at once, as a forest's cost is mostly by the call.
-    """
-    rng, width = np.random.default_rng(_SEED), rows.shape[1]
-    copies = np.tile(rows, (width + 1, _SHUFFLES, 1, 1))
-    for column in range(width):
-        copies[column, :, :, column] = rng.permuted(copies[column, :, :, column], axis=1)
-    predicted = regressor.predict(copies.reshape(-1, width)).reshape(width + 1, _SHUFFLES, -1)
-    fits = 1 - ((predicted - gains) ** 2).mean(axis=(1, 2)) / gains.var()
-    return float(fits[-1]), fits[-1] - fits[:-1]
 
 
 def make_regressor(kind: str) -> Any:

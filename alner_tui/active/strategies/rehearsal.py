@@ -26,6 +26,8 @@ _LARGEST_BASE, _LARGEST_JUDGE, _LARGEST_RESERVE = 300, 500, 1_000
 
 
 class Trial(TypedDict):
+    """A batch's standardised meta-features, and the change in F1 that it brought."""
+
     features: dict[str, list[float]]  # By name, one value a sentence.
     gain: float
 

@@ -26,6 +26,8 @@ POLL = 0.2  # Seconds between looks at the store.
 
 
 class Dashboard(SafeApp):
+    """The application behind `alner tui`."""
+
     CSS_PATH = "dashboard.tcss"
     TITLE = "alner"
     ENABLE_COMMAND_PALETTE = False

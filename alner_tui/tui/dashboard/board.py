@@ -9,6 +9,7 @@ from alner_tui.config import Settings
 from alner_tui.errors import AlnerError
 from alner_tui.evaluation.scores import Match
 from alner_tui.store import Project
+from alner_tui.store.database import revision
 from alner_tui.store.runs import ACTIVE, Run, RunStore
 from alner_tui.workflows.processes.child import engine_error
 from alner_tui.workflows.processes.simulation import start_simulation
@@ -17,6 +18,8 @@ _LIFE_CHECK = 1.0  # Seconds. A killed engine writes nothing, so only its lock t
 
 
 class Board:
+    """The runs as last read, the user's choices, and the engine that the dashboard started."""
+
     def __init__(self, project: Project, tied_to: str = "") -> None:
         self.project, self.store, self.tied_to = project, RunStore(project), tied_to
         self.results: dict[str, Result] = {}
@@ -73,8 +76,8 @@ class Board:
 
     def _revisions(self) -> tuple[int, int]:
         """Until there is a run, an import is news too: it changes the next step."""
-        notes = 0 if self.results else self.project.db.execute("PRAGMA data_version").fetchone()[0]
-        return self.store.revision(), notes
+        notes = 0 if self.results else revision(self.project.db)
+        return revision(self.store.db), notes
 
     def read(self) -> None:
         self._revision, self._read_at = self._revisions(), time.monotonic()

@@ -21,6 +21,8 @@ _DOTS = ((0x01, 0x02, 0x04, 0x40), (0x08, 0x10, 0x20, 0x80))  # A cell's bits, b
 
 
 class Curve(NamedTuple):
+    """One line of a chart."""
+
     name: str
     marker: str  # Empty for a line in the background, which is not named either.
     colour: str
@@ -50,6 +52,8 @@ def strategy_lines(
 
 
 class Chart(Widget):
+    """Learning curves, drawn in characters."""
+
     def __init__(self, id: str) -> None:
         super().__init__(id=id, classes="panel")
         self.lines: Sequence[Curve] = ()

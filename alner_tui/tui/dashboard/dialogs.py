@@ -37,6 +37,8 @@ _TERMS = {
 
 
 class Choice(ModalScreen[str | None]):
+    """A dialog that asks for one of several options."""
+
     AUTO_FOCUS = "*"
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape,q", "dismiss(None)")]
 
@@ -57,6 +59,8 @@ class Choice(ModalScreen[str | None]):
 
 
 class Confirm(ModalScreen[bool]):
+    """A dialog that asks for yes or no."""
+
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("y", "dismiss(True)"),
         Binding("escape,n,q", "dismiss(False)"),
@@ -73,6 +77,8 @@ class Confirm(ModalScreen[bool]):
 
 
 class DashboardHelp(ModalScreen[None]):
+    """The list of the dashboard's keys."""
+
     AUTO_FOCUS = "*"
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape,q,question_mark", "dismiss")]
 

@@ -27,6 +27,8 @@ from alner_tui.tui.marks import Mark, marked
 
 
 class Errors(Page):
+    """The page of a model's mistakes on the scored sentences."""
+
     MAIN = "Matrix"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "open(True)", "sentences"),

@@ -15,6 +15,7 @@ from alner_tui.active.strategies import STRATEGIES
 from alner_tui.analysis.results import BASELINE
 from alner_tui.config import Settings
 from alner_tui.errors import AlnerError
+from alner_tui.learners.registry import LEARNERS
 from alner_tui.tui.dashboard.board import Board
 from alner_tui.tui.dashboard.look import muted, styled
 from alner_tui.tui.safe import plain
@@ -41,6 +42,8 @@ class Strategies(OptionList):
 
 
 class NewRun(ModalScreen[bool]):
+    """The form that starts a simulation."""
+
     AUTO_FOCUS = "Strategies"
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "dismiss(False)")]
 
@@ -63,9 +66,8 @@ class NewRun(ModalScreen[bool]):
             yield Strategies([BASELINE, *settings.strategy])
             with Grid():
                 yield Label("learner")
-                learners = ("transformer", "features")
                 yield Select.from_values(
-                    learners, value=settings.learner, allow_blank=False, compact=True
+                    list(LEARNERS), value=settings.learner, allow_blank=False, compact=True
                 )
                 for name, (value, placeholder) in fields.items():
                     yield Label(name)

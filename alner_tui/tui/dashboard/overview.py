@@ -38,6 +38,8 @@ _WIDTH_FOR_DIGITS = 156
 
 
 class Overview(Page):
+    """The page of one run's curve, scores and answers."""
+
     MAIN = "#types"
     BINDINGS: ClassVar[list[BindingType]] = [
         AXIS,
@@ -132,11 +134,11 @@ class Overview(Page):
         table = result.scores(match)[-1] if result.rounds else {}
         scored = {label: table[label] for label in table if table[label].support}
         labels = sorted(result.types, key=lambda k: scored[k].f1 if k in scored else 2)
-        hints = result.rounds[-1].notes.get("hints", {}) if result.rounds else {}
+        hints = result.rounds[-1].hints if result.rounds else {}
 
         def cells(label: str) -> list[Cell]:
             name, colour = look.type_name(label, rare), "$accent" if label in rare else "$primary"
-            hint = muted(hints.get(label, "").partition(":")[0].lower())
+            hint = muted(hints[label].state.lower() if label in hints else "")
             if label not in scored:
                 return [name, dotted(_unscored(result), hint)]
             score, interval = scored[label], result.interval(label, match)

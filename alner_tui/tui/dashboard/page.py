@@ -24,6 +24,8 @@ MATCH = Binding("m", "app.match", "strict/lenient")
 
 
 class Page(Container):
+    """One tab of the dashboard."""
+
     MAIN: ClassVar[str]  # The selector of the widget that takes the keys when the page opens.
 
     def __init__(self, board: Board) -> None:

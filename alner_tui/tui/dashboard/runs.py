@@ -39,6 +39,8 @@ _UNFINISHED = ("stopped", "failed")
 
 
 class Runs(Page):
+    """The page that lists, resumes and deletes runs."""
+
     MAIN = "#runs"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "watch", "watch"),

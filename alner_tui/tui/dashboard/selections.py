@@ -13,10 +13,9 @@ from textual.widget import Widget
 from textual.widgets import Input
 
 from alner_tui.analysis import phrases
-from alner_tui.analysis.batches import examples_by_id
 from alner_tui.analysis.results import Result
-from alner_tui.evaluation.records import Json, Selection
-from alner_tui.store.sentences import sentences_by_id
+from alner_tui.evaluation.records import Diagnostics, Selection
+from alner_tui.store.sentences import examples_by_id, sentences_by_id
 from alner_tui.text import Sentence
 from alner_tui.tui.dashboard import look
 from alner_tui.tui.dashboard.board import Board
@@ -31,6 +30,8 @@ _ALL, _RANK = "everything", "rank"
 
 
 class Row(NamedTuple):
+    """A selected sentence in the list."""
+
     round: int
     rank: int
     pick: Selection
@@ -54,6 +55,8 @@ class Fitted(Widget):
 
 
 class Selections(Page):
+    """The page of the sentences that a strategy chose, and why."""
+
     MAIN = "#sentences"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("left,h", "round(-1)", "round", key_display="←→"),
@@ -180,8 +183,8 @@ class Selections(Page):
         )
         # The model of the round before made the choice.
         rounds = result.rounds if row and result else ()
-        notes = next((r.notes for r in rounds if row and r.number == row.round - 1), {})
-        self._features(row.pick if row else Selection(0), notes)
+        fits = (r.diagnostics for r in rounds if row and r.number == row.round - 1)
+        self._features(row.pick if row else Selection(0), next(fits, Diagnostics()))
         if row is None:
             self.entitle("#sentence", "why this sentence")
             self.query_one(Fitted).show(lambda width: Content())
@@ -202,8 +205,8 @@ class Selections(Page):
         where = dotted(sentence.document, sentence.section)
         self.entitle("#sentence", where, DOUBT_LEGEND if pick.uncertainty else "")
 
-    def _features(self, pick: Selection, notes: Json) -> None:
-        importances = notes.get("importances") or {}
+    def _features(self, pick: Selection, diagnostics: Diagnostics) -> None:
+        importances = diagnostics.importances
 
         def cells(name: str) -> list[Cell]:
             place = pick.percentiles.get(name)
@@ -232,7 +235,7 @@ class Selections(Page):
             lambda name: [cells(name)[place] for place in kept],
             "No model scored it.",
         )
-        fit = notes.get("held_out_r2")
+        fit = diagnostics.held_out_r2
         title = dotted("features", "" if fit is None else f"held-out R² {fit:.2f}")
         self.entitle("#features", title, "pool: share that is lower" if names else "")
 

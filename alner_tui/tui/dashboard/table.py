@@ -23,6 +23,8 @@ Key = TypeVar("Key", bound=Hashable)
 
 
 class Column(NamedTuple):
+    """A column's heading, width and alignment."""
+
     title: str
     width: int
     left: bool = False
@@ -31,6 +33,8 @@ class Column(NamedTuple):
 
 
 class TableView(ScrollView, Generic[Key], can_focus=True):
+    """A table that draws only the rows in view."""
+
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("up,k", "move(-1)", show=False),
         Binding("down,j", "move(1)", show=False),

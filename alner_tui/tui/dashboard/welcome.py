@@ -1,5 +1,6 @@
 """What stands in for every page while the project has no runs: the next step."""
 
+from functools import partial
 from typing import ClassVar
 
 from textual.app import ComposeResult
@@ -8,16 +9,16 @@ from textual.containers import VerticalScroll
 from textual.content import Content
 from textual.widgets import Static
 
+from alner_tui.store.sentences import has_sentences
 from alner_tui.tui.dashboard.look import muted, styled
 from alner_tui.tui.dashboard.page import NEW_RUN, Page
 from alner_tui.tui.safe import plain
 from alner_tui.workflows.demo import NOTICE, is_synthetic
 
-_HAS = "SELECT EXISTS (SELECT 1 FROM live_sentences AS s WHERE split = ?{})"
-_LABELLED = " AND EXISTS (SELECT 1 FROM live_labels WHERE sentence = s.id)"
-
 
 class Welcome(Page):
+    """The page of a project that has no runs."""
+
     MAIN = "#welcome"
     BINDINGS: ClassVar[list[BindingType]] = [NEW_RUN]
 
@@ -44,19 +45,15 @@ class Welcome(Page):
         return "no runs yet", self._next_steps()
 
     def _next_steps(self) -> list[Content]:
-        project = self.board.project
-
-        def has(split: str, condition: str = "") -> bool:
-            return bool(project.db.execute(_HAS.format(condition), (split,)).fetchone()[0])
-
+        has = partial(has_sentences, self.board.project)
         importing = "alner import -p PROJECT PATH"
         label = _step("alner label -p PROJECT", "label the sentences that help most")
         if not has("train"):
             steps = _step(importing, "add notes, labelled or not")
             return [*_heading("This project has no training notes."), *steps, *_DEMO]
-        if not has("train", _LABELLED):
+        if not has("train", labelled=True):
             return [*_heading("The notes are in, and none is labelled."), *label]
-        if not has("test", _LABELLED):
+        if not has("test", labelled=True):
             steps = _step(f"{importing} --split test", "add labelled test notes, to simulate")
             return [*_heading("There are labels, and no test set."), *steps, *label]
         steps = _step("n", "start a run from a form")

@@ -10,29 +10,33 @@ from textual.screen import Screen
 
 from alner_tui.active.strategies import STRATEGIES, find_strategy
 from alner_tui.errors import AlnerError
-from alner_tui.labelling.feed import EngineLink
 from alner_tui.labelling.seats import take_seat
 from alner_tui.labelling.tasks import TaskQueue
 from alner_tui.store import Project
+from alner_tui.store.database import keeping_journal
 from alner_tui.store.labels import IMPORT
 from alner_tui.store.pool import drop_leases
+from alner_tui.store.sentences import has_sentences
 from alner_tui.tui.labeller.screen import LabelScreen
 from alner_tui.tui.labeller.session import Session
 from alner_tui.tui.safe import SafeApp
+from alner_tui.workflows.processes.supervisor import EngineSupervisor
 
 
 class LabellerApp(SafeApp):
+    """The application behind `alner label`."""
+
     CSS_PATH = "labeller.tcss"
     TITLE = "alner label"
     ENABLE_COMMAND_PALETTE = False
     ALLOW_SELECT = False  # Dragging selects a span.
 
-    def __init__(self, session: Session, runs_engine: bool) -> None:
+    def __init__(self, session: Session, engine: EngineSupervisor, runs_engine: bool) -> None:
         super().__init__()
-        self.session, self._runs_engine = session, runs_engine
+        self.session, self.engine, self._runs_engine = session, engine, runs_engine
 
     def get_default_screen(self) -> Screen[None]:
-        return LabelScreen(self.session, self._runs_engine)
+        return LabelScreen(self.session, self.engine, self._runs_engine)
 
     async def on_event(self, event: events.Event) -> None:
         """Keys come in bursts over SSH. Were they queued on the screen, the start of a note would
@@ -57,26 +61,23 @@ def open_labeller(
     """An app that is ready to run, with its first sentence chosen."""
     settings = project.settings(overrides)
     _check(project, annotator, settings.strategy[0])
-    engine = EngineLink(project, overrides)
-    with take_seat(project) as seat:
+    engine = EngineSupervisor(project, overrides)
+    with take_seat(project) as seat, keeping_journal(project.db):
         try:
-            # As safe as deleting the journal after each save, and a far shorter wait for the disk.
-            project.db.execute("PRAGMA journal_mode = PERSIST")
             drop_leases(project.db, seat)  # Those of whoever was killed in this seat.
-            tasks = TaskQueue(project, settings, annotator, seat, engine)
+            tasks = TaskQueue(project, settings, annotator, seat)
             tasks.poll()
-            yield LabellerApp(Session(tasks), runs_engine)
+            yield LabellerApp(Session(tasks), engine, runs_engine)
         finally:
             engine.close(seat)
             with suppress(sqlite3.Error):  # They expire anyway.
-                project.db.execute("PRAGMA journal_mode = DELETE")
                 drop_leases(project.db, seat)
 
 
 def _check(project: Project, annotator: str, strategy: str) -> None:
     if not annotator or not annotator.isprintable() or annotator == IMPORT:
         raise AlnerError("That cannot be an annotator's name.", "Give another with --annotator.")
-    if not project.db.execute("SELECT 1 FROM live_documents WHERE split = 'train'").fetchone():
+    if not has_sentences(project, "train"):
         raise AlnerError("The project has no notes to label.", "Add some with `alner import`.")
     if not project.types().names:
         raise AlnerError("The project has no entity types.", "Add them with `alner types add`.")

@@ -17,6 +17,8 @@ from alner_tui.tui.safe import plain, visible
 
 
 class Question(ModalScreen[str | None]):
+    """A dialog that asks for one line of text."""
+
     BINDINGS: ClassVar[list[BindingType]] = [("escape", "dismiss(None)")]
 
     def __init__(self, question: str, answer: str = "") -> None:
@@ -78,6 +80,8 @@ class TypeChoice(Question):
 
 
 class LabellerHelp(ModalScreen[None]):
+    """The list of the labeller's keys."""
+
     BINDINGS: ClassVar[list[BindingType]] = [("escape,q,question_mark,enter", "dismiss")]
 
     def compose(self) -> ComposeResult:

@@ -22,6 +22,8 @@ _LETTER = "#c9923e"  # Like the keys in the footer, but quieter.
 
 
 class Line(NamedTuple):
+    """One screen line of a wrapped sentence."""
+
     start: int
     text: str  # Safe to show, and as long as the original.
 

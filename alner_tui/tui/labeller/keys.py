@@ -11,6 +11,8 @@ TYPE_KEYS = [*"1234567890", *(f"f{n}" for n in range(1, 11))]
 
 
 class Command(NamedTuple):
+    """A key as the help shows it, and what it does."""
+
     shown: str
     meaning: str
     actions: dict[str, call]  # Space-separated keys, and what they call on the screen.

@@ -8,7 +8,7 @@ from textual.widgets import Static
 
 from alner_tui.config.budget import Budget, Unit
 from alner_tui.evaluation.cost import Cost
-from alner_tui.labelling.feed import EngineLink
+from alner_tui.labelling.feed import EngineFeed
 from alner_tui.text import Span
 from alner_tui.tui.labeller.keys import TYPE_KEYS
 from alner_tui.tui.marks import Mark, marked, type_style
@@ -69,11 +69,11 @@ def budget_line(annotator: str, spent: Cost, budget: Budget, pool_size: int) -> 
     )
 
 
-def engine_line(engine: EngineLink) -> Content:
-    rounds = engine.latest.rounds
-    if engine.problem:
+def engine_line(engine: EngineFeed, has_stopped: bool) -> Content:
+    if has_stopped:
         return Content.styled("model stopped", "bold $warning")
-    name = f"model {rounds}" if rounds else "no model yet"
+    latest = engine.latest
+    name = f"model {latest.number}" if latest and latest.cost.spans else "no model yet"
     if engine.phase in ("training", "selecting", "testing"):
         return Content(f"{name} · {engine.phase} {engine.progress:.0%}")
     return Content(f"{name} · starting" if engine.phase == "starting" else name)

@@ -24,6 +24,8 @@ _COLUMNS = {"Spans": 6, "F1 (95% interval)": 17, "Agreement": 9, "Is it done?": 
 
 
 class ProgressScreen(Screen[None]):
+    """The table of types, opened with `%`."""
+
     BINDINGS: ClassVar[list[BindingType]] = [
         ("escape,q,percent_sign", "dismiss"),
         ("a", "add"),
@@ -47,7 +49,8 @@ class ProgressScreen(Screen[None]):
         self._fill()
 
     def _fill(self) -> None:
-        ledger, notes = self._tasks.ledger.read_all(), self._tasks.engine.latest.notes
+        ledger, latest = self._tasks.ledger.read_all(), self._tasks.feed.latest
+        estimates, hints = (latest.estimates, latest.hints) if latest else ({}, {})
         shared, agreement = annotator_agreement(ledger)
         agreed = agreement["strict"] | {"micro": sum(agreement["strict"].values(), Counts())}
         self._table.clear(columns=True)
@@ -55,24 +58,24 @@ class ProgressScreen(Screen[None]):
         for name, width in _COLUMNS.items():
             self._table.add_column(name, width=width)
         for label in (*ledger.types.names, "micro"):
-            estimate, is_total = notes.get("estimates", {}).get(label), label == "micro"
+            estimate, is_total = estimates.get(label), label == "micro"
             cells = (
                 "all types" if is_total else label,
                 f"{ledger.spans.total() if is_total else ledger.spans[label]:6,}",
                 "{:.2f} ({:.2f}–{:.2f})".format(*estimate) if estimate else _NOTHING,
                 f"{agreed[label].score.f1:.2f}" if agreed.get(label, Counts()) != Counts() else "–",
-                notes.get("hints", {}).get(label, "").partition(":")[0],
+                hints[label].state if label in hints else "",
             )
             self._table.add_row(*map(plain, cells))
         spent = ledger.spent
         checks = sum(e.held_out and e.consensus.is_usable for e in ledger.entries.values())
-        rates = notes.get("cost") or self._tasks.settings.cost.model_dump()
+        rates = (latest and latest.rates) or self._tasks.settings.cost
         facts = [
             f"F1 is lenient, on random checks that are never trained on: {checks:,} so far.",
             f"Agreement is strict F1 on the {shared:,} sentences that two people labelled.",
             f"Disagreements to settle in the review: {len(ledger.disputed):,}.",
             f"{spent.sentences:,} sentences took {spent.minutes:,.0f} minutes. The cost model is "
-            "{seconds_per_token:.2f} s a token + {seconds_per_span:.1f} s a span.".format(**rates),
+            f"{rates.seconds_per_token:.2f} s a token + {rates.seconds_per_span:.1f} s a span.",
         ]
         self._facts.show(Content("\n".join(facts)))
 

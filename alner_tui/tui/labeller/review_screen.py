@@ -19,6 +19,8 @@ _SHOWN = 400  # Characters of a sentence.
 
 
 class ReviewScreen(Screen[None]):
+    """The lists and the search, opened with `/`."""
+
     BINDINGS: ClassVar[list[BindingType]] = [
         ("escape,q", "dismiss"),
         ("slash", "app.focus('search')"),

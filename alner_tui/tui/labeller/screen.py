@@ -13,7 +13,8 @@ from textual.widgets import Static
 
 from alner_tui.config.budget import Budget, Unit
 from alner_tui.errors import describe
-from alner_tui.store.pool import LEASE_SECONDS, pool_cost, renew_leases
+from alner_tui.store.pool import LEASE_SECONDS, renew_leases
+from alner_tui.store.training import TrainingData
 from alner_tui.tui.labeller import panels
 from alner_tui.tui.labeller.dialogs import LabellerHelp, Question, TypeChoice
 from alner_tui.tui.labeller.editor import LETTERS, Editor
@@ -22,6 +23,7 @@ from alner_tui.tui.labeller.panels import Panel
 from alner_tui.tui.labeller.sentence_view import SentenceView
 from alner_tui.tui.labeller.session import Session, Visit
 from alner_tui.tui.safe import plain, visible
+from alner_tui.workflows.processes.supervisor import EngineSupervisor
 
 _POLL = 0.25
 _DONE = "Nothing is left to label. Import more notes, or press / to review."
@@ -29,13 +31,16 @@ _PANELS = "budget engine problem why section left right types guide".split()
 
 
 class LabelScreen(Screen[None], inherit_bindings=False):
-    def __init__(self, session: Session, runs_engine: bool) -> None:
+    """The main screen, with one sentence to label."""
+
+    def __init__(self, session: Session, engine: EngineSupervisor, runs_engine: bool) -> None:
         super().__init__()
         self.session, self.tasks, self._runs_engine = session, session.tasks, runs_engine
+        self.engine = engine
         self.view, self.panels = SentenceView(), {name: Panel(name) for name in _PANELS}
         self._budget = Budget.parse(self.tasks.settings.labelling.budget)
         is_share = self._budget.unit is Unit.PERCENT
-        self._pool_size = pool_cost(self.tasks.project.db).sentences if is_share else 0
+        self._pool_size = TrainingData(self.tasks.project).cost().sentences if is_share else 0
         self._types, self._failure, self._notice = self.tasks.ledger.types.names, "", ""
         self._shown: Visit | None = None
         self._opening: Awaitable[None] | None = None
@@ -66,7 +71,7 @@ class LabelScreen(Screen[None], inherit_bindings=False):
     def poll(self) -> None:
         with self._guarded("Could not read the project."):
             if self._runs_engine:
-                self.tasks.engine.keep_alive()
+                self.engine.keep_alive()
             if self.tasks.poll():
                 self.session.fill()
                 self._show_counts()
@@ -165,8 +170,8 @@ class LabelScreen(Screen[None], inherit_bindings=False):
         own["types"].show(panels.type_lines(self._types, ledger.spans, self.app.size.width - 2))
 
     def _show_engine(self) -> None:
-        engine = self.tasks.engine
-        self.panels["engine"].show(panels.engine_line(engine))
+        engine = self.engine
+        self.panels["engine"].show(panels.engine_line(self.tasks.feed, bool(engine.problem)))
         stopped = engine.problem and (
             f"The model has stopped, so only the lexicons will suggest. {engine.problem} "
             "Labels are still saved; @ tries again."
@@ -191,7 +196,8 @@ class LabelScreen(Screen[None], inherit_bindings=False):
                 "Shown is what they agree on. = takes each version in turn; Enter settles."
             )
         if editor.has_moved and (span := editor.span_at_hand):
-            hint = self.tasks.engine.latest.notes.get("hints", {}).get(span.label, "")
+            hints = latest.hints if (latest := self.tasks.feed.latest) else {}
+            hint = hints[span.label].advice if span.label in hints else ""
             return panels.guideline(span.label, self._guidelines().get(span.label, ""), hint)
         more = " ; moves the letters on." if len(editor.words) > len(LETTERS) else ""
         return Content.styled(
@@ -275,6 +281,6 @@ class LabelScreen(Screen[None], inherit_bindings=False):
         self.app.exit()
 
     def restart_engine(self) -> None:
-        if self.tasks.engine.problem:
-            self.tasks.engine.restart()
+        if self.engine.problem:
+            self.engine.restart()
             self._show_engine()

@@ -22,6 +22,8 @@ class _Row(NamedTuple):
 
 
 class SentenceView(Widget):
+    """The sentence, with letters over its words and tags under its spans."""
+
     class Pointed(Message):
         """The mouse changed the selection."""
 

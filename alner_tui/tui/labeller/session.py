@@ -8,12 +8,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from alner_tui.labelling.tasks import Task, TaskQueue
-from alner_tui.store.labels import Action, Label
+from alner_tui.store.labels import Action, Label, recent_sentences
 from alner_tui.tui.labeller.editor import Editor
 
 
 @dataclass(eq=False)
 class Visit:
+    """A task on the screen, with its edits and the time spent on it."""
+
     task: Task
     editor: Editor
     seconds: float = 0.0
@@ -25,6 +27,8 @@ class Visit:
 
 
 class Session:
+    """One annotator's sitting, without the screen."""
+
     def __init__(self, tasks: TaskQueue, clock: Callable[[], float] = time.monotonic) -> None:
         self.tasks, self._clock, self._last_key = tasks, clock, clock()
         self.detour: list[int] = []  # Sentences that were gone back to, or listed in a review.
@@ -33,7 +37,7 @@ class Session:
         self._waiting: list[Visit] = []  # The new sentence, and above it any that were undone.
         self._reopened: dict[int, Visit] = {}
         self._saved: list[tuple[int, Action, Visit]] = []
-        self._trail = tasks.trail()
+        self._trail = recent_sentences(tasks.project.db, tasks.annotator)
         if draft := tasks.resume():
             self._waiting.append(Visit.of(draft))
         self.fill()

@@ -14,6 +14,8 @@ from pathlib import Path
 from alner_tui.errors import AlnerError, describe
 from alner_tui.labelling.seats import has_labellers
 from alner_tui.store import Project
+from alner_tui.store.database import keeping_journal
+from alner_tui.workflows.processes.child import fail
 
 _PAUSE = 0.25
 
@@ -42,11 +44,11 @@ def _serve(project: Project, overrides: str) -> None:
     from alner_tui.workflows.live import LiveEngine
 
     # Deleting a journal at each note of progress would make a labeller's save wait for the disk.
-    project.runs_db.execute("PRAGMA journal_mode = PERSIST")
-    engine = LiveEngine(project, project.settings(json.loads(overrides)))
-    while True:
-        if not engine.step():
-            time.sleep(_PAUSE)
+    with keeping_journal(project.runs_db):
+        engine = LiveEngine(project, project.settings(json.loads(overrides)))
+        while True:
+            if not engine.step():
+                time.sleep(_PAUSE)
 
 
 def main(root: str, overrides: str) -> None:
@@ -63,9 +65,9 @@ def main(root: str, overrides: str) -> None:
         try:
             _serve(project, overrides)
         except Stopped:
-            sys.exit("Error: It was stopped from the dashboard.")
+            fail(project.root, "It was stopped from the dashboard.")
         except Exception as error:
-            sys.exit(f"Error: {describe(error)}")
+            fail(project.root, describe(error))
 
 
 if __name__ == "__main__":

@@ -13,15 +13,14 @@ from alner_tui.config import Settings
 from alner_tui.errors import describe
 from alner_tui.store import Project
 from alner_tui.store.runs import Run
-from alner_tui.workflows.processes.child import start_engine
+from alner_tui.workflows.processes.child import fail, start_engine
 
 
 def start_simulation(
     project: Project, settings: Settings, tied_to: str = ""
 ) -> subprocess.Popen[bytes]:
     """It outlives the screen, unless it is tied to a lock: then it ends once that is free."""
-    arguments = [str(project.root), settings.model_dump_json(), tied_to]
-    return start_engine(project, arguments, "alner_tui.workflows.processes.simulation")
+    return start_engine(project, "simulation", [settings.model_dump_json(), tied_to])
 
 
 def settings_of(runs: Sequence[Run]) -> Settings:
@@ -41,7 +40,7 @@ def _main(root: str, settings: str, tied_to: str) -> None:
         project = Project(Path(root))
         simulate(project, Settings.model_validate_json(settings), check_tie)
     except Exception as error:
-        sys.exit(f"Error: {describe(error)}")
+        fail(Path(root), describe(error))
 
 
 if __name__ == "__main__":

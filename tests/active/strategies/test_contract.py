@@ -48,7 +48,7 @@ def ask(name, learnt, monkeypatch):
             settings=settings, lexicon=LEXICON,
         )  # fmt: skip
         picks = list(islice(rank(find_strategy(name), pool), size))
-        json.dumps([pool.memory, pool.notes], allow_nan=False)
+        json.dumps([pool.memory, vars(pool.diagnostics)], allow_nan=False)
         assert all(isfinite(pick.score) for pick in picks)
         return [pick.position for pick in picks]
 

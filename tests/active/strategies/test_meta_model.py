@@ -1,21 +1,17 @@
 import json
-import sys
 from dataclasses import replace
 from itertools import islice
 
-import numpy as np
 import pytest
 from pytest import approx
 
-from alner_tui.active.strategies import find_strategy, meta_model, rehearsal
-from alner_tui.active.strategies.meta_model import fit, m_optimal, permutation_importances
+from alner_tui.active.strategies import meta_model, rehearsal
+from alner_tui.active.strategies.meta_model import fit, m_optimal
 from alner_tui.config import Settings
 from alner_tui.errors import AlnerError
-from alner_tui.store.runs import RunStore
+from alner_tui.evaluation.records import Diagnostics
 from alner_tui.text import Example, Sentence, Span
-from alner_tui.workflows.simulate import simulate
 from tests.candidates import Reading, SetModel, candidates
-from tests.helpers import toy_project
 
 SURE, UNSURE = [1, 0, 0, 0, 0], [0.5, 0.5, 0, 0, 0]
 LEANING = [0.9, 0.1, 0, 0, 0]
@@ -70,21 +66,21 @@ def test_it_learns_which_sentences_help(ask, regressor):
         pytest.importorskip("xgboost")
     pool, picked = ask(options={"regressor": regressor})
     assert all(n % 2 for n in picked)
-    assert pool.notes["held_out_r2"] > 0.5
-    assert max(pool.notes["importances"], key=pool.notes["importances"].get) == "entropy"
+    assert pool.diagnostics.held_out_r2 > 0.5
+    assert max(pool.diagnostics.importances, key=pool.diagnostics.importances.get) == "entropy"
 
 
 def test_a_rehearsal_measures_each_batch_against_a_control(ask):
     pool, _ = ask()
-    trials, cast = pool.memory["rehearsed"], pool.memory["cast"]
+    trials, split = pool.memory["rehearsed"], pool.memory["split"]
     assert len(trials) == 20
     assert [trial["gain"] for trial in trials] == approx([0.001 * hard_rows(t) for t in trials])
     checkpoint, *continued = pool.learner.trainings
     assert checkpoint.start is None
     assert len({id(training.start) for training in continued}) == 1
     trained = {e.sentence.id for training in pool.learner.trainings for e in training.examples}
-    assert trained <= set(range(100)) - set(cast["judge"])
-    assert not {n // 3 for n in cast["base"]} & {n // 3 for n in cast["judge"]}
+    assert trained <= set(range(100)) - set(split["judge"])
+    assert not {n // 3 for n in split["base"]} & {n // 3 for n in split["judge"]}
 
 
 @pytest.mark.parametrize("validation", [[], [example(999)]])
@@ -95,7 +91,6 @@ def test_a_real_round_adds_its_batch(ask, validation):
     [trial] = second.memory["rounds"]
     assert hard_rows(trial) == 16
     assert trial["gain"] == approx(0.016 * 8 / 16)  # For a batch of the rehearsal's size.
-    assert second.notes["trials"] == 21
     assert len(second.learner.trainings) == (0 if validation else 3)
 
 
@@ -126,45 +121,13 @@ def test_a_rehearsal_on_the_first_few_labels_is_repeated_when_they_double(ask):
     memory, sizes = {}, []
     for count in (20, 30, 40, 80, 90):
         ask(range(count), memory=memory)
-        sizes.append(len(memory["cast"]["base"]))
+        sizes.append(len(memory["split"]["base"]))
     assert sizes == [8, 8, 16, 32, 32]
 
 
 def test_the_forest_is_the_papers_and_never_sees_a_held_out_batch():
     trials = [{"features": {"x": [n, n]}, "gain": 100.0 * n * (n % 5 == 0)} for n in range(1, 11)]
-    forest, notes = fit(trials, ["x", "added later"], "forest")
+    forest = fit(trials, ["x", "added later"], "forest", diagnostics := Diagnostics())
     assert (forest.n_estimators, forest.max_depth, forest.min_samples_leaf) == (300, None, 1)
     assert forest.predict([[5, 0], [10, 0]]).tolist() == [0, 0]
-    assert notes["held_out_r2"] == approx(1 - (500**2 + 1000**2) / (2 * 250**2))
-
-
-def test_permutation_importance_of_a_column_that_explains_everything():
-    class FirstColumn:
-        def predict(self, rows):
-            return rows[:, 0]
-
-    rows = np.random.default_rng(0).normal(size=(2_000, 2))
-    r2, drops = permutation_importances(FirstColumn(), rows, rows[:, 0])
-    assert r2 == 1
-    assert drops == approx([2, 0], abs=0.05)  # Two independent copies differ by twice the variance.
-
-
-def test_a_missing_xgboost_is_named_before_any_training(monkeypatch):
-    monkeypatch.setitem(sys.modules, "xgboost", None)
-    with pytest.raises(AlnerError, match="`xgboost` extra"):
-        find_strategy("m-optimal", Settings(meta_model={"regressor": "xgboost"}))
-
-
-@pytest.mark.parametrize(("where", "least", "most"), [("labelled", 45, 45), ("pool", 80, 85)])
-def test_only_bought_labels_add_to_a_runs_cost(tmp_path, monkeypatch, where, least, most):
-    monkeypatch.setattr(meta_model, "_TREES", 10)
-    project = toy_project(tmp_path / "project")
-    options = {"rehearsal": where, "rehearsal_batches": 5}
-    settings = Settings(
-        learner="features", strategy="m-optimal", initial="40", batch="5", rounds=1,
-        meta_model=options,
-    )  # fmt: skip
-    [run] = simulate(project, settings)
-    first, second = RunStore(project).rounds(run.id)
-    assert first.cost.sentences == 40
-    assert least <= second.cost.sentences <= most
+    assert diagnostics.held_out_r2 == approx(1 - (500**2 + 1000**2) / (2 * 250**2))

@@ -173,7 +173,8 @@ async def test_the_engine_retrains_behind_the_sentence_and_its_death_stops_nothi
         tmp_path, [f"Gave aspirin on day {n}." for n in range(20)], retrain_every=3
     )
     async with labelling(project, runs_engine=True) as pilot:
-        session, engine = pilot.app.session, pilot.app.session.tasks.engine
+        session, engine = pilot.app.session, pilot.app.engine
+        await until(lambda: session.tasks.feed.queue)
         await pilot.press("enter", "enter", "enter", "tab", "x")
         visit = session.visit
         await until(lambda: "model 1" in shown(pilot.app))
@@ -181,7 +182,9 @@ async def test_the_engine_retrains_behind_the_sentence_and_its_death_stops_nothi
         await pilot.press("enter", "b")
         assert session.visit.editor.spans == []  # A deleted suggestion stays deleted.
         await pilot.press("escape")
-        assert session.visit.task.sentence.id in [item.sentence for item in engine.queue]
+        assert session.visit.task.sentence.id in [
+            item.sentence for item in session.tasks.feed.queue
+        ]
         engine._child.kill()
         await until(lambda: "killed" in shown(pilot.app))
         await pilot.press("enter")

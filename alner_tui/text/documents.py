@@ -1,47 +1,23 @@
-"""The values that every layer shares. Their `repr`s leave the text out, to keep it from logs."""
+"""Documents and sentences. Their `repr`s leave the text out, to keep it from logs."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from hashlib import blake2b
+from typing import Any
 
+from alner_tui.text.spans import Span, Stretch
 from alner_tui.text.tokens import Offsets, count_cost_tokens, split_words, tokenize
 
 
-@dataclass(frozen=True, order=True, slots=True)
-class Span:
-    """A mention. A discontinuous one runs from its first fragment's start to its last one's end."""
-
-    start: int
-    end: int
-    label: str
-    fragments: tuple[Offsets, ...] = ()
-
-    @property
-    def pieces(self) -> tuple[Offsets, ...]:
-        return self.fragments or ((self.start, self.end),)
-
-    def overlaps(self, other: "Span") -> bool:
-        return self.start < other.end and other.start < self.end
-
-    def shifted(self, by: int) -> "Span":
-        fragments = tuple((start + by, end + by) for start, end in self.fragments)
-        return Span(self.start + by, self.end + by, self.label, fragments)
-
-    def clipped(self, start: int, end: int) -> "Span | None":
-        """The part within the bounds, if there is one."""
-        pieces = [(max(a, start), min(b, end)) for a, b in self.pieces if a < end and start < b]
-        if not pieces:
-            return None
-        fragments = tuple(pieces) if len(pieces) > 1 else ()
-        return Span(pieces[0][0], pieces[-1][1], self.label, fragments)
+def stable_hash(text: str) -> int:
+    """56 bits that are the same in every process, and fit a database's integer."""
+    return int.from_bytes(blake2b(text.encode(), digest_size=7).digest())
 
 
-@dataclass(frozen=True, slots=True)
-class Stretch:
-    """Text that someone read, and the types that were on offer (None: all of them)."""
-
-    start: int
-    end: int
-    types: frozenset[str] | None = None
+def repeat_key(section: str, text: str) -> int:
+    """What the repeats of a sentence share: the same words under the same heading."""
+    return stable_hash(f"{section.casefold()}\n{' '.join(text.split())}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,6 +30,7 @@ class Document:
     labelled: tuple[Stretch, ...] = ()
     group: str | None = None  # The patient or source document; None: a group of its own.
     source: str = field(default="", compare=False)  # File and line, for messages.
+    meta: Mapping[str, Any] = field(default_factory=dict, hash=False, repr=False)  # Other columns.
 
     @property
     def is_fully_labelled(self) -> bool:

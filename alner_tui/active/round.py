@@ -1,0 +1,154 @@
+"""The round of active learning. Simulation and labelling differ only in oracle and evaluator.
+
+A round depends only on the oracle's answers, the strategy's memory and seeds of its own, so an
+interrupted run resumes exactly.
+"""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import islice, tee
+from typing import Protocol
+
+from alner_tui.active.evaluator import Evaluation, Evaluator
+from alner_tui.active.explanation import explain
+from alner_tui.active.oracle import Oracle
+from alner_tui.active.seeds import derive, generator
+from alner_tui.active.shortlist import shortlist
+from alner_tui.active.strategies import STRATEGIES, Candidates, Pick, Strategy, rank
+from alner_tui.active.strategies.cold_start import cold_start
+from alner_tui.active.strategies.rare_first import noun_of
+from alner_tui.config import Settings
+from alner_tui.evaluation.cost import Cost
+from alner_tui.evaluation.records import Diagnostics, Json, Round, Selection
+from alner_tui.evaluation.scores import find_rare_types
+from alner_tui.learners import Learner, TrainedModel, Training
+from alner_tui.lexicon import Lexicon
+from alner_tui.text import Example, Sentence
+
+# Told the round, its phase and the share of the phase that is done. It may raise to stop the run.
+Watcher = Callable[[int, str, float], None]
+
+_CHOICE = 5  # The fewest shortlisted sentences for each that a batch is likely to take.
+
+
+class Pool(Protocol):
+    """The sentences that may be asked and learned from."""
+
+    def shuffled(self, seed: int) -> Iterator[Sentence]:
+        """One of each set of repeats, in an order that the seed fixes."""
+
+
+@dataclass(frozen=True)
+class Update:
+    """The first half of a round: a model trained on the labels so far, and its scores."""
+
+    number: int
+    labelled: Sequence[Example]
+    model: TrainedModel
+    evaluation: Evaluation
+    timings: dict[str, float]
+
+
+@dataclass(frozen=True)
+class Query:
+    """The second half of a round: the sentences that the oracle was asked, best first."""
+
+    selections: list[Selection]
+    diagnostics: Diagnostics
+    seconds: float = 0.0
+
+
+@dataclass(frozen=True)
+class ActiveLearner:
+    """A learner and a strategy at work on a pool. A round is `update`, then `query`."""
+
+    settings: Settings
+    learner: Learner
+    lexicon: Lexicon
+    pool: Pool
+    oracle: Oracle
+    evaluator: Evaluator
+    validation: Sequence[Example]
+    strategy_name: str
+    strategy: Strategy
+    seed: int
+    watch: Watcher
+
+    def update(self, number: int, previous: TrainedModel | None = None) -> Update:
+        """Train on the oracle's answers, and score the model."""
+        labelled, progress = self.oracle.labelled(), partial(self.watch, number, "training")
+        start, seed = (
+            previous if self.learner.continues else None,
+            derive(self.seed, number, "training"),
+        )
+        progress(0)
+        began = time.perf_counter()
+        model = self.learner.fit(
+            Training(labelled, seed, self.validation, start, progress, is_round=True)
+        )
+        fitted = time.perf_counter()
+        evaluation = self.evaluator.score(model, partial(self.watch, number, "testing"))
+        timings = {"training": fitted - began, "testing": time.perf_counter() - fitted}
+        return Update(number, labelled, model, evaluation, timings)
+
+    def query(self, update: Update, memory: Json) -> Query:
+        """Rank a shortlist, and ask the oracle from its top. The strategy may change `memory`."""
+        began, candidates = time.perf_counter(), self._candidates(update, memory)
+        picks, offered = tee(self._rank(candidates))
+        ranked = (candidates.sentences[pick.position] for pick in offered)
+        taken = list(islice(picks, self.oracle.ask(update.number, ranked)))
+        selections = explain(candidates, taken)
+        return Query(selections, candidates.diagnostics, time.perf_counter() - began)
+
+    def record(self, update: Update, query: Query, cost: Cost, memory: Json) -> Round:
+        """The round as the store keeps it."""
+        return Round(
+            number=update.number,
+            strategy=self.strategy_name,
+            learner=self.settings.learner,
+            cost=cost,
+            counts=update.evaluation.counts,
+            timings=update.timings | {"selecting": query.seconds},
+            diagnostics=query.diagnostics,
+            estimates=update.evaluation.estimates,
+            memory=memory,
+        )
+
+    def rare_types(self, labelled: Sequence[Example]) -> tuple[str, ...]:
+        return self.settings.rare or find_rare_types(labelled, self.oracle.types)
+
+    def _candidates(self, update: Update, memory: Json) -> Candidates:
+        number, progress = update.number, partial(self.watch, update.number, "selecting")
+        progress(0)
+        candidates = Candidates(
+            sentences=(),
+            labelled=update.labelled,
+            model=update.model,
+            learner=self.learner,
+            lexicon=self.lexicon.grown(update.labelled),
+            given_lexicon=self.lexicon,
+            types=self.oracle.types,
+            rare=self.rare_types(update.labelled),
+            settings=self.settings,
+            rng=generator(self.seed, number, "selecting"),
+            validation=self.validation,
+            progress=progress,
+            memory=memory,
+            buy=self.oracle.buy,
+        )
+        # The shortlist of `random` is a plain sample, or the baseline would lean to rare types.
+        sought = () if self.strategy_name == "random" else candidates.rare
+        cues = candidates.lexicon.only(sought) | Lexicon.of((t, noun_of(t)) for t in sought)
+        drawn = self.oracle.unanswered(self.pool.shuffled(derive(self.seed, number, "shortlist")))
+        size = max(self.settings.shortlist, _CHOICE * self.oracle.batch_size(number))
+        return replace(candidates, sentences=shortlist(drawn, size, cues))
+
+    def _rank(self, candidates: Candidates) -> Iterator[Pick]:
+        if not candidates.model.types and self.strategy_name != "random":
+            return cold_start(candidates.sentences, candidates.lexicon, candidates.labelled)
+        known = STRATEGIES.get(self.strategy_name)
+        reason = known.reason if known else f"ranked high by {self.strategy_name}"
+        picks = rank(self.strategy, candidates)
+        return (pick._replace(reason=pick.reason or reason) for pick in picks)

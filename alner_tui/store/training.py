@@ -1,0 +1,71 @@
+"""What may reach a learner, a lexicon or a strategy. Every workflow reads it from here alone."""
+
+import json
+import random
+from collections.abc import Iterator
+from itertools import islice
+from math import gcd
+
+from alner_tui.evaluation.cost import Cost
+from alner_tui.store.database import paged
+from alner_tui.store.project import Project
+from alner_tui.store.sentences import HAS_LABELS, as_sentence, read_examples, with_labels
+from alner_tui.text import Example, Sentence
+
+_PAGE = 400  # A reader holds up a labeller's save, so each read is short.
+
+
+def _learnable(condition: str, columns: str = "*") -> str:
+    """The rule: the train split, less the held-out groups and any copy of a check."""
+    return f"""SELECT {columns} FROM live_sentences AS s WHERE {condition}
+        AND split = 'train' AND NOT held_out
+        AND NOT EXISTS (SELECT 1 FROM sample WHERE sample.repeat_key = s.repeat_key)"""
+
+
+class TrainingData:
+    """The project's pool, with and without its labels, as it stands at each call."""
+
+    def __init__(self, project: Project) -> None:
+        self._project, self._db = project, project.db
+
+    def examples(self) -> list[Example]:
+        rows = paged(self._db, _learnable(HAS_LABELS))
+        return with_labels(self._project, map(as_sentence, rows))
+
+    def validation(self) -> list[Example]:
+        return read_examples(self._project, "validation")
+
+    def text(self, most: int) -> list[Sentence]:
+        """A fixed random sample of the sentences, for learning without labels."""
+        return sorted(islice(self.shuffled(0), most), key=lambda sentence: sentence.id)
+
+    def shuffled(self, seed: int) -> Iterator[Sentence]:
+        """One of each set of repeats, read only as far as they are wanted."""
+        ids, met = self._shuffled_ids(seed), set[int]()
+        query = _learnable("id IN (SELECT value FROM json_each(?))")
+        while page := list(islice(ids, _PAGE)):
+            rows = {r["id"]: r for r in self._db.execute(query, (json.dumps(page),)).fetchall()}
+            for row in filter(None, map(rows.get, page)):
+                if row["repeat_key"] not in met:
+                    met.add(row["repeat_key"])
+                    yield as_sentence(row)
+
+    def cost(self) -> Cost:
+        """The sentences and tokens of the whole pool."""
+        query = _learnable("id >= ? AND id < ?", "count(*), total(tokens)")
+        step, total = 10 * _PAGE, Cost()
+        for first in range(1, self._last_id() + 1, step):
+            sentences, tokens = self._db.execute(query, (first, first + step)).fetchone()
+            total += Cost(sentences, int(tokens))
+        return total
+
+    def _last_id(self) -> int:
+        return int(self._db.execute("SELECT coalesce(max(id), 1) FROM sentences").fetchone()[0])
+
+    def _shuffled_ids(self, seed: int) -> Iterator[int]:
+        """Steps of a length that shares no factor with the count visit every id once."""
+        count, rng = self._last_id(), random.Random(seed)
+        first, step = rng.randrange(count), int(count * rng.uniform(0.3, 0.7))
+        while gcd(step, count) != 1:
+            step += 1
+        return (1 + (first + n * step) % count for n in range(count))

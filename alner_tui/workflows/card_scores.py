@@ -1,0 +1,59 @@
+"""The scores on a model's card."""
+
+from collections.abc import Sequence
+
+from alner_tui.active.evaluator import SplitEvaluator
+from alner_tui.evaluation.scores import Tally, count_types, score_table
+from alner_tui.learners import Progress, TrainedModel
+from alner_tui.store import Project
+from alner_tui.store.models import CardScores, TypeScores
+from alner_tui.store.sentences import read_examples
+from alner_tui.text import Example
+from alner_tui.workflows.learning import check_evaluator
+from alner_tui.workflows.provenance import data_fingerprint, short_hash
+
+
+class CardScorer:
+    """It scores on the test split; failing that, on the labellers' checks of held-out groups."""
+
+    def __init__(self, project: Project) -> None:
+        test = read_examples(project, "test")
+        self._checks = None if test else check_evaluator(project)
+        self.examples = self._checks.examples if self._checks else test
+        listed = len(self._checks.members) if self._checks else 0
+        self.fingerprint = short_hash(data_fingerprint([self.examples]), listed)
+
+    def score(
+        self, model: TrainedModel, trained_on: Sequence[Example], progress: Progress
+    ) -> CardScores | None:
+        if not self.examples:
+            return None
+        evaluation = (self._checks or SplitEvaluator(self.examples)).score(model, progress)
+        table = self._tabulate(evaluation.counts)
+        estimated = {
+            label: estimate
+            and table[label].model_copy(update={"f1": estimate.f1, "interval": estimate[1:]})
+            for label, estimate in evaluation.estimates.items()
+        }
+        known = {example.sentence.text for example in trained_on}
+        return CardScores(
+            source="held-out" if self._checks else "test",
+            fingerprint=self.fingerprint,
+            sentences=len(self.examples),
+            seen_in_training=sum(example.sentence.text in known for example in self.examples),
+            types=estimated or dict(table),
+        )
+
+    def _tabulate(self, counts: Tally) -> dict[str, TypeScores]:
+        gold, strict = count_types(self.examples), score_table(counts["strict"])
+        return {
+            label: TypeScores(
+                spans=gold.total() if label in ("micro", "macro") else gold[label],
+                precision=score.precision,
+                recall=score.recall,
+                f1=score.f1,
+                strict_f1=strict[label].f1,
+            )
+            for label, score in score_table(counts["lenient"]).items()
+            if label != "rare"
+        }
