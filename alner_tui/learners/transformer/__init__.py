@@ -1,5 +1,12 @@
 """A Hugging Face encoder, a linear layer and a CRF over words."""
 
+import os
+
+# The hub's client reads this once, when transformers first imports it.
+os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+# Otherwise transformers asks a service on the hub to convert a model that has only .bin weights.
+os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "1")
+
 from alner_tui.learners.transformer.learner import TransformerLearner as create
 from alner_tui.learners.transformer.model import load
 

@@ -4,11 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
-import torch
 
 from alner_tui.learners.base import Training
 from alner_tui.learners.chain import Floats
-from alner_tui.learners.transformer.int8 import measuring_reaches
+from alner_tui.learners.transformer.fast.int8 import measuring_ranges
 from alner_tui.learners.transformer.model import TransformerModel
 from alner_tui.text import Sentence
 
@@ -25,20 +24,20 @@ def calibrated(
     training.progress(1)
     rng, known = np.random.default_rng(training.seed), [e.sentence for e in training.examples]
     if model.hardware.has_int8:
-        with measuring_reaches(model.scorer.encoder) as reaches:
+        with measuring_ranges(model.scorer.encoder) as input_ranges:
             model.predict([known[row] for row in rng.permutation(len(known))[:_FOR_RANGES]])
-        model = replace(model, reaches=reaches)
+        model = replace(model, input_ranges=input_ranges)
     taken = {sentence.text for sentence in known}
     unseen = [sentence for sentence in text if sentence.text not in taken]
     if len(unseen) >= _FEWEST:
         sample = [unseen[row] for row in rng.permutation(len(unseen))[:_FOR_THRESHOLDS]]
         chances = model.predict(sample, lambda _: training.progress(1)).type_marginals
         bias = model.tagger.head.bias.data
-        bias[1:] += torch.as_tensor(leanings(chances).repeat(2)).to(bias)
+        bias[1:] += bias.new_tensor(threshold_biases(chances).repeat(2))
     return model
 
 
-def leanings(chances: Floats) -> Floats:
+def threshold_biases(chances: Floats) -> Floats:
     """For each type, the log-odds to add to its tags. `chances` is words by types.
 
     F1 is highest when words are marked down to a chance of half that F1 (Lipton et al. 2014). The

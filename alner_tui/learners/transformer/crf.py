@@ -20,6 +20,8 @@ class _Penalised(nn.Module):
 
 
 class BioCrf(CRF):  # type: ignore[misc]
+    """A linear-chain CRF that admits only valid BIO tag sequences."""
+
     def __init__(self, tag_count: int) -> None:
         super().__init__(tag_count)
         names = ("start_transitions", "transitions")

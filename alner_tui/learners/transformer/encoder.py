@@ -1,16 +1,19 @@
-"""Loading an encoder, from disk if it is there, and never running its code or a pickle."""
+"""Loading an encoder, from disk if it is there, and never running its code."""
 
-import os
-from pathlib import Path
+from pickle import UnpicklingError
 from typing import Any
-
-os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 
 from torch import nn
 from transformers import AutoModel, AutoTokenizer, PreTrainedModel, PreTrainedTokenizerBase, logging
 
 from alner_tui.errors import AlnerError
-from alner_tui.learners.transformer.attention import use_short_attention
+from alner_tui.learners.transformer.encoder_files import (
+    NO_TOKENIZER,
+    diagnose,
+    folder_of,
+    how_to_fetch,
+)
+from alner_tui.learners.transformer.fast.attention import use_short_attention
 
 
 def load_encoder(
@@ -18,23 +21,18 @@ def load_encoder(
 ) -> tuple[PreTrainedModel, PreTrainedTokenizerBase]:
     logging.set_verbosity_error()
     logging.disable_progress_bar()
-    name = str(Path(name).expanduser()) if name.startswith("~") else name
-    is_folder = Path(name).exists() or Path(name).is_absolute() or name.startswith(".")
-    if is_folder and not (Path(name) / "config.json").is_file():
-        raise AlnerError("The encoder's folder has no config.json.", _remedy("NAME"), name)
-    # The network is the second resort, so that a machine with the encoder never calls out.
-    for local in (True,) if is_folder else (True, False):
-        try:
-            options: dict[str, Any] = {"local_files_only": local, "trust_remote_code": False}
-            encoder = AutoModel.from_pretrained(
-                name, dtype="float32", use_safetensors=True, **options
-            )
-            use_short_attention(encoder)
-            return encoder, _load_tokenizer(name, lowercase, options)
-        except Exception as error:  # The hub's client raises many unrelated kinds.
-            cause = (str(error).strip().splitlines() or [type(error).__name__])[0][:200]
-    problem = f"The encoder '{name}' cannot be loaded ({cause.rstrip('.')})."
-    raise AlnerError(problem, _remedy("NAME" if is_folder else name))
+    # Given a name, transformers calls the hub even for cached files. Given a folder, it never does.
+    folder = folder_of(name)
+    source = str(folder or name)
+    options: dict[str, Any] = {"local_files_only": bool(folder), "trust_remote_code": False}
+    try:
+        tokenizer = _load_tokenizer(source, lowercase, options)
+        encoder = _load_weights(source, options)
+    except Exception as error:  # The hub's client raises many unrelated kinds.
+        known = diagnose(name, folder)
+        raise known or _explained(error, name, how_to_fetch("NAME" if folder else name)) from None
+    use_short_attention(encoder)
+    return encoder, tokenizer
 
 
 def layers_of(encoder: nn.Module) -> nn.ModuleList:
@@ -48,18 +46,35 @@ def keep_layers(encoder: PreTrainedModel, count: int) -> None:
         encoder.config.num_hidden_layers = count
 
 
-def _remedy(name: str) -> str:
-    return (
-        f"On a machine with internet, run `hf download {name} --local-dir encoder`, copy that "
-        "folder here, and pass `--encoder FOLDER` or set transformer.encoder in alner.yaml; its "
-        "weights must be safetensors. Or use `--learner features`, which needs no download."
+def _explained(error: Exception, name: str, remedy: str) -> AlnerError:
+    if isinstance(error, AlnerError):
+        return error
+    cause = (str(error).strip() or type(error).__name__).splitlines()[0][:200].rstrip(".")
+    if isinstance(error, UnpicklingError):  # Torch's message advises the unsafe reader.
+        cause = "pytorch_model.bin is damaged, or holds more than weights"
+    return AlnerError(f"The encoder '{name}' cannot be loaded ({cause}).", remedy)
+
+
+def _load_weights(name: str, options: dict[str, Any]) -> PreTrainedModel:
+    """Safetensors, or else a .bin file through torch's reader that admits only tensors."""
+    encoder: PreTrainedModel
+    encoder, report = AutoModel.from_pretrained(
+        name, dtype="float32", weights_only=True, output_loading_info=True, **options
     )
+    # Missing weights are left random. A few, such as the unused pooler's, are often missing.
+    if 2 * len(report["missing_keys"]) > len(encoder.state_dict()):
+        problem = "Most of the encoder's weights are not in its file."
+        raise AlnerError(problem, "Check model_type in its config.json.", name)
+    return encoder
 
 
 def _load_tokenizer(
     name: str, lowercase: bool | None, options: dict[str, Any]
 ) -> PreTrainedTokenizerBase:
     tokenizer: PreTrainedTokenizerBase = AutoTokenizer.from_pretrained(name, **options)
+    # Without its files, a tokenizer is made all the same, of special tokens and little else.
+    if len(tokenizer.get_vocab().keys() - set(tokenizer.all_special_tokens)) < 2:
+        raise AlnerError(*NO_TOKENIZER, name)
     if hasattr(tokenizer, "do_lower_case"):
         # Bio_ClinicalBERT has a cased vocabulary, but no file that says so.
         if lowercase is None:

@@ -12,6 +12,7 @@ from alner_tui.learners.swapping import Terms, swap_mentions
 from alner_tui.learners.transformer.encoder import layers_of
 from alner_tui.learners.transformer.model import TransformerModel
 from alner_tui.learners.transformer.objective import Objective
+from alner_tui.learners.transformer.optimiser import adamw, clipped_step
 from alner_tui.learners.transformer.pieces import batches_by_length, count_pieces
 
 WINDOW = 128
@@ -42,7 +43,7 @@ def train(model: TransformerModel, training: Training, terms: Terms) -> None:
     # 3e-4 suits MiniLM's width of 384; wider encoders need less.
     rate = model.settings.learning_rate or 3e-4 * min(384 / tagger.head.in_features, 1) ** 1.5
     rates = [rate * (0.3 if training.start else 1), _HEAD_RATE * (0.3 if training.start else 1)]
-    optimizer = torch.optim.AdamW([{"params": masters}, {"params": head}], fused=True)
+    optimizer = adamw(masters, head)
     tagger.train()
     for share, objective, rows in _steps(model, training, terms):
         training.progress(share)
@@ -51,8 +52,7 @@ def train(model: TransformerModel, training: Training, terms: Terms) -> None:
         objective.loss(rows).sum().backward()
         for gradient, weight in zip(gradients, weights, strict=True):
             gradient.zero_() if weight.grad is None else gradient.copy_(weight.grad)
-        nn.utils.clip_grad_norm_([*masters, *head], 1.0, foreach=True)
-        optimizer.step()
+        clipped_step(optimizer)
         tagger.zero_grad()
         for weight, master in zip(weights, masters, strict=True):
             weight.data.copy_(master)
@@ -70,7 +70,9 @@ def _steps(
 ) -> Iterator[tuple[float, Objective, list[int]]]:
     """Each step's place in the schedule, and its sentences."""
     rng, examples = np.random.default_rng(training.seed), training.examples
-    pieces = count_pieces(model.piecer.windows([example.sentence.words for example in examples]))
+    pieces = count_pieces(
+        model.window_tokenizer.windows([example.sentence.words for example in examples])
+    )
     steps_an_epoch = len(batches_by_length(pieces, pieces, _PIECES_A_BATCH))
     usual = 2 if training.start else max(EPOCHS, _FEWEST_STEPS // steps_an_epoch)
     epochs = model.settings.epochs or usual

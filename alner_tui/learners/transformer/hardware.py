@@ -1,12 +1,15 @@
 """The device and the precision to run on."""
 
 import os
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import torch
 
 from alner_tui.config.settings import TransformerSettings
 from alner_tui.errors import AlnerError
+from alner_tui.learners.transformer.fast.int8 import int8_works
+from alner_tui.learners.transformer.trial import trial_step
 
 # oneDNN keeps a compiled kernel for each of 1,024 shapes. Batches seldom repeat a shape, so that
 # costs a gigabyte and saves no time.
@@ -16,22 +19,32 @@ os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "64")
 
 @dataclass(frozen=True)
 class Hardware:
+    """The device that a model runs on, its float type, and whether it can score in 8 bits."""
+
     device: torch.device
     dtype: torch.dtype
     has_int8: bool  # For scoring.
 
     @classmethod
     def choose(cls, settings: TransformerSettings) -> "Hardware":
-        try:
-            device = torch.device(_best_device() if settings.device == "auto" else settings.device)
-            torch.empty(1, device=device)
-        except (RuntimeError, AssertionError):
-            problem = f"The device '{settings.device}' is not available."
-            raise AlnerError(problem, "Set transformer.device to auto.") from None
-        is_auto = settings.precision == "auto"
-        is_half = _has_bfloat16(device) if is_auto else settings.precision == "bfloat16"
-        has_int8 = is_auto and device.type == "cpu" and _has_onednn_kernels()
-        return cls(device, torch.bfloat16 if is_half else torch.float32, has_int8)
+        """`auto` takes the first accelerator that passes a trial step, or else the processor."""
+        for name in [*_accelerators(), "cpu"] if settings.device == "auto" else [settings.device]:
+            try:
+                return cls._tried(torch.device(name), settings.precision)
+            except Exception as error:  # Each backend fails in its own way.
+                cause = (str(error).strip() or type(error).__name__).splitlines()[0][:200]
+        problem = f"The device '{settings.device}' is not available ({cause.rstrip('.')})."
+        raise AlnerError(problem, "Set transformer.device to auto.")
+
+    @classmethod
+    def _tried(cls, device: torch.device, precision: str) -> "Hardware":
+        is_auto = precision == "auto"
+        is_half = _holds(lambda: _has_bfloat16(device)) if is_auto else precision == "bfloat16"
+        dtype = torch.bfloat16 if is_half else torch.float32
+        if device.type != "cpu":
+            trial_step(device, dtype)
+            return cls(device, dtype, False)
+        return cls(device, dtype, is_auto and _holds(_has_onednn_kernels) and _holds(int8_works))
 
     def __str__(self) -> str:
         return f"{self.device} {str(self.dtype).removeprefix('torch.')}{', int8' * self.has_int8}"
@@ -44,10 +57,20 @@ class Hardware:
         return pieces if self.device.type == "cpu" else 12 * pieces
 
 
-def _best_device() -> str:
-    if torch.cuda.is_available():
-        return "cuda"
-    return "mps" if torch.backends.mps.is_available() else "cpu"
+def _accelerators() -> list[str]:
+    probes: dict[str, Callable[[], bool]] = {
+        "cuda": torch.cuda.is_available,
+        "mps": torch.backends.mps.is_available,
+    }
+    return [name for name, probe in probes.items() if _holds(probe)]
+
+
+def _holds(probe: Callable[[], bool]) -> bool:
+    """Some probes are private to torch, so one that is renamed or fails means no."""
+    try:
+        return probe()
+    except Exception:
+        return False
 
 
 def _has_bfloat16(device: torch.device) -> bool:

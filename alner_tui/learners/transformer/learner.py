@@ -13,11 +13,13 @@ from alner_tui.learners.transformer.encoder import keep_layers, load_encoder
 from alner_tui.learners.transformer.hardware import Hardware
 from alner_tui.learners.transformer.model import TransformerModel
 from alner_tui.learners.transformer.network import Tagger
-from alner_tui.learners.transformer.pieces import Piecer
+from alner_tui.learners.transformer.pieces import WindowTokenizer
 from alner_tui.text import bio
 
 
 class TransformerLearner:
+    """Fine-tunes a pretrained encoder, with a CRF on top, on labelled sentences."""
+
     def __init__(self, resources: Resources) -> None:
         self.resources, self.settings = resources, resources.settings.transformer
         self.hardware = Hardware.choose(self.settings)
@@ -30,7 +32,7 @@ class TransformerLearner:
         # RoBERTa keeps two positions for itself.
         positions = getattr(self.encoder.config, "max_position_embeddings", 512) - 2
         window = (paper_recipe if self.continues else fast_recipe).WINDOW
-        self.piecer = Piecer(tokenizer, min(window, positions))
+        self.window_tokenizer = WindowTokenizer(tokenizer, min(window, positions))
 
     def fit(self, training: Training) -> TransformerModel:
         torch.manual_seed(training.seed)
@@ -40,7 +42,7 @@ class TransformerLearner:
         tagger.to(self.hardware.device)
         if start:
             tagger.inherit(start.tagger)
-        model = TransformerModel(types, tagger, self.piecer, self.settings, self.hardware)
+        model = TransformerModel(types, tagger, self.window_tokenizer, self.settings, self.hardware)
         if not types:
             return model
         if self.continues:

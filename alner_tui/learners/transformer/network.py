@@ -7,12 +7,14 @@ from torch import Tensor, nn
 from transformers import PreTrainedModel
 
 from alner_tui.learners.transformer.crf import BioCrf
-from alner_tui.learners.transformer.dropout import Dropout
+from alner_tui.learners.transformer.fast.dropout import Dropout
 from alner_tui.learners.transformer.pieces import Batch
 from alner_tui.text.bio import tag_names
 
 
 class Tagger(nn.Module):
+    """The torch module: an encoder, a linear layer that scores each word's tags, and a CRF."""
+
     def __init__(self, encoder: PreTrainedModel, types: Sequence[str]) -> None:
         super().__init__()
         self.encoder, self.tags = encoder, tag_names(types)

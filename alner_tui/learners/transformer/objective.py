@@ -13,10 +13,12 @@ from alner_tui.text import Example, bio
 
 
 class Objective:
+    """A set of training sentences, tokenised once, that gives the loss of any batch of them."""
+
     def __init__(self, model: TransformerModel, examples: Sequence[Example]) -> None:
         self.model = model
         tagged = [bio.tag(example, model.types) for example in examples]
-        self.windows = model.piecer.windows([sentence.words for sentence in tagged])
+        self.windows = model.window_tokenizer.windows([sentence.words for sentence in tagged])
         self.sizes = count_pieces(self.windows)
         self.allowed = [
             _allowed_tags(sentence.tags, example, model.types)
@@ -27,7 +29,9 @@ class Objective:
         """Each of these sentences' negative log-likelihood."""
         model, device = self.model, self.model.hardware.device
         with model.hardware.autocast():
-            emissions, _ = model.tagger(model.piecer.batch([self.windows[r] for r in rows], device))
+            emissions, _ = model.tagger(
+                model.window_tokenizer.batch([self.windows[r] for r in rows], device)
+            )
         allowed = [self.allowed[row] for row in rows]
         padded = pad_sequence(allowed).to(device)
         emissions = pad_sequence(list(emissions.split([len(tags) for tags in allowed])))

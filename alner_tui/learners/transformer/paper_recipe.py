@@ -12,6 +12,7 @@ from alner_tui.evaluation.scores import score_table, tally_examples
 from alner_tui.learners.base import Training
 from alner_tui.learners.transformer.model import TransformerModel
 from alner_tui.learners.transformer.objective import Objective
+from alner_tui.learners.transformer.optimiser import adamw, clipped_step
 from alner_tui.text import Example
 
 WINDOW = 105
@@ -28,7 +29,7 @@ def train(model: TransformerModel, training: Training) -> None:
     objective, epochs = Objective(model, examples), settings.epochs or (2 if is_trial else _EPOCHS)
     tagger.set_encoder_dropout(0.1)
     rate = settings.learning_rate or 2e-5
-    optimizer = torch.optim.AdamW(tagger.parameters(), rate, weight_decay=0.01, fused=True)
+    optimizer = adamw(tagger.parameters(), rate=rate)
     schedule = torch.optim.lr_scheduler.CosineAnnealingWarmRestarts(optimizer, 5, 1, 1e-6)
     best_f1, best_epoch, best_weights = -1.0, 0, tagger.state_dict()
     for epoch in range(epochs):
@@ -39,8 +40,7 @@ def train(model: TransformerModel, training: Training) -> None:
             objective.loss(order[first : first + _BATCH]).mean().backward()
             if isinstance(training.start, TransformerModel):
                 consolidate(model, training.start)
-            torch.nn.utils.clip_grad_norm_(tagger.parameters(), 1.0, foreach=True)
-            optimizer.step()
+            clipped_step(optimizer)
             optimizer.zero_grad()
         schedule.step()
         # A model that finds nothing yet has not stopped improving; it has not begun.

@@ -14,19 +14,26 @@ _MOST_WORDS_CACHED = 200_000
 
 
 class Window(NamedTuple):
+    """A run of one sentence's word pieces that is short enough for the encoder."""
+
     pieces: list[int]
     heads: list[int]  # The position of the first piece of each word that this window tags.
 
 
 class Batch(NamedTuple):
+    """The windows of several sentences, as padded tensors."""
+
     pieces: Tensor  # Windows by positions.
     attention: Tensor
     heads: Tensor  # Each word's index among all positions, sentence after sentence.
     openers: Tensor  # The row of each sentence's first window.
 
 
-class Piecer:
-    """Words are split one by one, so each is split once and none can shift its neighbours."""
+class WindowTokenizer:
+    """Turns sentences of words into windows of word pieces, and those into batches.
+
+    Words are tokenised one by one, so each is done once and none can shift its neighbours.
+    """
 
     def __init__(self, tokenizer: PreTrainedTokenizerBase, window: int) -> None:
         self.tokenizer, self.window = tokenizer, window

@@ -7,15 +7,21 @@ import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
+from safetensors.torch import load_file
 
 from alner_tui.config import load_settings
+from alner_tui.config.settings import TransformerSettings
 from alner_tui.errors import AlnerError
 from alner_tui.learners import Resources, Training, create_learner, load_model, save_model
-from alner_tui.learners.transformer.calibration import leanings
-from alner_tui.learners.transformer.dropout import drop
+from alner_tui.learners.transformer import hardware
+from alner_tui.learners.transformer.calibration import threshold_biases
 from alner_tui.learners.transformer.encoder import load_encoder
+from alner_tui.learners.transformer.fast import int8, quantising
+from alner_tui.learners.transformer.fast.dropout import drop
+from alner_tui.learners.transformer.optimiser import adamw, clipped_step
 from alner_tui.learners.transformer.paper_recipe import consolidate
-from alner_tui.learners.transformer.pieces import Piecer, batches_by_length
+from alner_tui.learners.transformer.pieces import WindowTokenizer, batches_by_length
+from alner_tui.learners.transformer.trial import trial_step
 from alner_tui.lexicon import Lexicon
 from alner_tui.text import Example, Sentence, Span
 from tests.helpers import marked, toy_documents
@@ -59,7 +65,7 @@ def test_nothing_is_cut_off_a_long_sentence(tiny_encoder):
 
 @given(st.lists(st.text("abc\u200b", min_size=1, max_size=20), min_size=1, max_size=60))
 def test_each_word_is_tagged_once_at_its_first_piece(tokenizer, words):
-    [windows] = Piecer(tokenizer, 24).windows([words])
+    [windows] = WindowTokenizer(tokenizer, 24).windows([words])
     firsts = [window.pieces[head] for window in windows for head in window.heads]
     alone = [tokenizer(word, add_special_tokens=False)["input_ids"] for word in words]
     assert firsts == [pieces[0] if pieces else tokenizer.unk_token_id for pieces in alone]
@@ -95,7 +101,7 @@ def test_eight_bits_change_little_and_do_not_depend_on_the_batch(model):
     if not model.hardware.has_int8:
         pytest.skip("needs a processor with AVX2")
     sentences = [example.sentence for example in examples_of(toy_documents(30, seed=5))]
-    quick, exact = model.predict(sentences), replace(model, reaches={}).predict(sentences)
+    quick, exact = model.predict(sentences), replace(model, input_ranges={}).predict(sentences)
     assert quick.spans == exact.spans
     assert 0 < np.abs(quick.embeddings - exact.embeddings).mean() < 0.05
     alone = model.predict(sentences[:1])
@@ -123,7 +129,7 @@ def test_threads_change_no_result_and_stop_when_told(model):
 def test_a_type_that_the_model_is_unsure_of_gets_a_lower_threshold():
     chances = np.array([[1, 0.5, 1e-4], [1, 0.5, 0], [0, 0, 0]])
     # Marking two words, the second type expects an F1 of 2 * 1 / (2 + 1), so its bar is a third.
-    np.testing.assert_allclose(leanings(chances), np.log([1, 2, 0.85 / 0.15]))
+    np.testing.assert_allclose(threshold_biases(chances), np.log([1, 2, 0.85 / 0.15]))
 
 
 def test_a_model_with_fewer_layers_and_thresholds_is_saved_whole(tiny_encoder, tmp_path):
@@ -209,3 +215,67 @@ def test_the_command_line_starts_without_heavy_libraries():
     probe = "import sys, alner_tui.cli; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", probe], text=True).split()
     assert not {"torch", "numpy", "textual", "pydantic", "sklearn"} & set(loaded)
+
+
+def test_ranges_keep_the_prefix_of_the_exported_format(model, tmp_path):
+    ranges = {"encoder.layer.0.output.dense": torch.ones(64)}
+    save_model(replace(model, input_ranges=ranges), tmp_path)
+    assert "reaches.encoder.layer.0.output.dense" in load_file(tmp_path / "head.safetensors")
+    assert load_model(tmp_path).input_ranges.keys() == ranges.keys()
+
+
+def fail(*_, **__):
+    raise RuntimeError("not implemented here")
+
+
+@pytest.mark.parametrize("change", ["probes", "kernels", "layout", "attention"])
+def test_floats_take_over_when_a_library_changes(model, tmp_path, monkeypatch, change):
+    save_model(model, tmp_path)
+    sentences = [example.sentence for example in examples_of(toy_documents(30, seed=5))]
+    expected = model.predict(sentences).spans
+    if change == "probes":
+        monkeypatch.delattr(torch.cpu, "_is_avx2_supported")
+        monkeypatch.delattr(torch.cpu, "_is_avx512_bf16_supported")
+    elif change == "kernels":
+        monkeypatch.setattr(torch.ops, "onednn", object(), raising=False)
+    elif change == "layout":
+        monkeypatch.setattr(quantising._FeedForward, "forward", fail)
+    else:
+        monkeypatch.delattr("transformers.masking_utils.eager_mask")
+    loaded = load_model(tmp_path)
+    assert loaded.predict(sentences).spans == expected
+    if change != "attention":
+        assert not any(isinstance(part, int8.Int8Linear) for part in loaded.scorer.modules())
+
+
+def test_auto_takes_an_accelerator_only_after_a_trial_step(monkeypatch):
+    monkeypatch.setattr(hardware, "_accelerators", lambda: ["cuda", "mps"])
+    monkeypatch.setattr(hardware, "trial_step", lambda device, _: device.type == "mps" or fail())
+    assert hardware.Hardware.choose(TransformerSettings()).device.type == "mps"
+    monkeypatch.setattr(hardware, "trial_step", fail)
+    assert hardware.Hardware.choose(TransformerSettings()).device.type == "cpu"
+    with pytest.raises(AlnerError, match=r"'mps' is not available \(not implemented here"):
+        hardware.Hardware.choose(TransformerSettings(device="mps"))
+
+
+@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16])
+def test_the_trial_step_passes_where_training_works(dtype):
+    with torch.no_grad():
+        trial_step(torch.device("cpu"), dtype)
+
+
+def test_a_step_asks_no_special_kernel_of_another_device(monkeypatch):
+    """Like MPS, the meta device refuses `foreach=True`."""
+    monkeypatch.setattr(torch.Tensor, "random_", fail)
+    weight = torch.ones(8, device="meta", requires_grad=True)
+    drop(weight, 0.1).sum().backward()
+    clipped_step(optimizer := adamw([weight]))
+    assert not optimizer.defaults["fused"]
+
+
+@pytest.mark.skipif(not torch.backends.mps.is_available(), reason="needs Apple Silicon")
+@pytest.mark.parametrize("recipe", ["fast", "paper"])
+def test_it_trains_on_apple_silicon(tiny_encoder, recipe):
+    learner = learner_for(tiny_encoder, device="mps", recipe=recipe, epochs=6, learning_rate=3e-3)
+    trained = learner.fit(Training(examples_of(toy_documents(120)), 0))
+    assert mentions(trained, "Started insulin on day 4.") == [("insulin", "Drug")]

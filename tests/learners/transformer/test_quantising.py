@@ -4,10 +4,10 @@ from torch import nn
 from transformers import AutoConfig, AutoModel
 
 from alner_tui.config.settings import TransformerSettings
-from alner_tui.learners.transformer.attention import use_short_attention
+from alner_tui.learners.transformer.fast.attention import use_short_attention
+from alner_tui.learners.transformer.fast.int8 import measuring_ranges
+from alner_tui.learners.transformer.fast.quantising import quantise
 from alner_tui.learners.transformer.hardware import Hardware
-from alner_tui.learners.transformer.int8 import measuring_reaches
-from alner_tui.learners.transformer.quantising import quantise
 
 pytestmark = pytest.mark.skipif(
     not Hardware.choose(TransformerSettings(device="cpu")).has_int8, reason="needs AVX2"
@@ -29,9 +29,11 @@ def encoder_of(family):
 def error_in_eight_bits(encoder, keeps=lambda name: True):
     mask = torch.arange(12) < torch.arange(5, 13)[:, None]
     inputs = {"input_ids": torch.randint(3, 50, mask.shape), "attention_mask": mask}
-    with measuring_reaches(encoder) as reaches:
+    with measuring_ranges(encoder) as input_ranges:
         exact = encoder(**inputs)[0]
-    quantise(encoder, {name: reach for name, reach in reaches.items() if keeps(name)})
+    assert quantise(
+        encoder, {name: input_range for name, input_range in input_ranges.items() if keeps(name)}
+    )
     return float((encoder.eval()(**inputs)[0] - exact)[mask].abs().mean())
 
 

@@ -9,9 +9,9 @@ from torch import Tensor, nn
 from torch.nn.functional import gelu, linear
 from transformers import PreTrainedModel
 
-from alner_tui.learners.transformer.attention import attend
 from alner_tui.learners.transformer.encoder import layers_of
-from alner_tui.learners.transformer.int8 import Grid, Int8Linear, Product
+from alner_tui.learners.transformer.fast.attention import attend
+from alner_tui.learners.transformer.fast.int8 import Grid, Int8Linear, Product
 
 _BUILT_LIKE_BERT = ("bert", "electra", "roberta", "xlm-roberta")
 _GELU_DIP = 0.17  # How far below zero it goes.
@@ -19,32 +19,44 @@ _ONE_SPIKY_IN = 48
 
 
 @torch.no_grad()
-def quantise(encoder: PreTrainedModel, reaches: Mapping[str, Tensor]) -> None:
-    """Linear layers that have no reach stay as they are."""
-    reach_of = {encoder.get_submodule(name): reach for name, reach in reaches.items()}
+def quantise(encoder: PreTrainedModel, input_ranges: Mapping[str, Tensor]) -> bool:
+    """Whether it worked. If not, the encoder is half changed, and must be thrown away."""
+    try:
+        _replace_layers(encoder, input_ranges)
+        encoder.eval()(input_ids=torch.ones(1, 2, dtype=torch.long))
+    except Exception:  # This rests on private kernels, and on how transformers lays out a layer.
+        return False
+    return True
+
+
+def _replace_layers(encoder: PreTrainedModel, input_ranges: Mapping[str, Tensor]) -> None:
+    """Linear layers with no measured range stay in floats."""
+    range_of = {
+        encoder.get_submodule(name): input_range for name, input_range in input_ranges.items()
+    }
     if encoder.config.model_type in _BUILT_LIKE_BERT and encoder.config.hidden_act == "gelu":
         layer: Any
         for layer in layers_of(encoder):
-            if layer.output.dense in reach_of:
-                layer.attention.self = _SelfAttention(layer.attention.self, reach_of)
+            if layer.output.dense in range_of:
+                layer.attention.self = _SelfAttention(layer.attention.self, range_of)
                 layer.intermediate = _FeedForward(
-                    layer.intermediate.dense, layer.output.dense, reach_of
+                    layer.intermediate.dense, layer.output.dense, range_of
                 )
                 layer.output.dense = nn.Identity()
     for name, own in list(encoder.named_modules()):
         # A layer that narrows reads spikes; see `_FeedForward`.
-        if isinstance(own, nn.Linear) and own in reach_of and own.in_features <= own.out_features:
-            encoder.set_submodule(name, Int8Linear(own.weight, own.bias, reach_of[own]))
+        if isinstance(own, nn.Linear) and own in range_of and own.in_features <= own.out_features:
+            encoder.set_submodule(name, Int8Linear(own.weight, own.bias, range_of[own]))
 
 
 class _SelfAttention(nn.Module):
     """Queries, keys and values from one product."""
 
-    def __init__(self, old: Any, reach_of: Mapping[nn.Module, Tensor]) -> None:
+    def __init__(self, old: Any, range_of: Mapping[nn.Module, Tensor]) -> None:
         super().__init__()
         parts = (old.query, old.key, old.value)
         weight, bias = torch.cat([p.weight for p in parts]), torch.cat([p.bias for p in parts])
-        self.project = Int8Linear(weight, bias, reach_of[old.query])
+        self.project = Int8Linear(weight, bias, range_of[old.query])
         self.heads, self.dropout = old.num_attention_heads, old.dropout
 
     def forward(
@@ -64,13 +76,13 @@ class _FeedForward(nn.Module):
     """
 
     def __init__(
-        self, widen: nn.Linear, narrow: nn.Linear, reach_of: Mapping[nn.Module, Tensor]
+        self, widen: nn.Linear, narrow: nn.Linear, range_of: Mapping[nn.Module, Tensor]
     ) -> None:
         super().__init__()
-        reach, order = reach_of[narrow].sort(descending=True)
+        input_range, order = range_of[narrow].sort(descending=True)
         spiky, tame = order.tensor_split([len(order) // _ONE_SPIKY_IN])
-        step = (float(reach[len(spiky)]) + _GELU_DIP) / 254
-        self.widen = Int8Linear(widen.weight[tame], widen.bias[tame], reach_of[widen])
+        step = (float(input_range[len(spiky)]) + _GELU_DIP) / 254
+        self.widen = Int8Linear(widen.weight[tame], widen.bias[tame], range_of[widen])
         grid = Grid(step, ceil(_GELU_DIP / step))
         self.narrow = Product(narrow.weight[:, tame], narrow.bias, grid)
         self.into_spiky = (widen.weight[spiky], widen.bias[spiky])

@@ -15,14 +15,14 @@ _LARGEST_WEIGHT = 63  # Seven bits: without VNNI, a sum of two larger products c
 
 
 class Grid(NamedTuple):
-    """What the numbers of a tensor of bytes stand for. oneDNN is fast only on unsigned ones."""
+    """The scale and zero point of a tensor quantised to unsigned bytes, oneDNN's fast type."""
 
     step: float
     zero: int
 
 
 class Product:
-    """A linear map of bytes, with an activation that costs no further pass over the result."""
+    """A matrix product on quantised input, with an optional activation fused into it."""
 
     def __init__(self, weight: Tensor, bias: Tensor | None, grid: Grid) -> None:
         self.grid, self.bias = grid, None if bias is None else bias.float()
@@ -41,13 +41,15 @@ class Product:
 
 
 class Int8Linear(nn.Module):
-    def __init__(self, weight: Tensor, bias: Tensor | None, reach: Tensor) -> None:
+    """A linear layer that takes and gives floats, but multiplies in 8 bits."""
+
+    def __init__(self, weight: Tensor, bias: Tensor | None, input_range: Tensor) -> None:
         super().__init__()
         # A few input channels are far larger than the rest. Half of that spread moves into the
         # weights (Xiao et al. 2023), so that neither side loses many bits.
-        reach = reach.clamp(min=1e-3)
-        shift = (reach / weight.abs().amax(dim=0).clamp(min=1e-5)).sqrt()
-        self.per_step = (127 / (shift * (reach / shift).max())).to(weight.dtype)
+        input_range = input_range.clamp(min=1e-3)
+        shift = (input_range / weight.abs().amax(dim=0).clamp(min=1e-5)).sqrt()
+        self.per_step = (127 / (shift * (input_range / shift).max())).to(weight.dtype)
         self.product = Product(weight / self.per_step.float(), bias, Grid(1.0, 128))
 
     def steps(self, states: Tensor) -> Tensor:
@@ -58,14 +60,22 @@ class Int8Linear(nn.Module):
         return self.product(self.steps(states), states.dtype)
 
 
+@torch.no_grad()
+def int8_works() -> bool:
+    """Whether the private kernels give the right product. It raises if torch has changed them."""
+    states = torch.ones(2, 16)
+    layer = Int8Linear(torch.eye(16), torch.zeros(16), states[0])
+    return torch.allclose(layer(states), states, atol=0.05)
+
+
 @contextmanager
-def measuring_reaches(encoder: nn.Module) -> Iterator[dict[str, Tensor]]:
+def measuring_ranges(encoder: nn.Module) -> Iterator[dict[str, Tensor]]:
     """For each linear layer, the largest magnitude of each input channel within the block."""
-    reaches: dict[str, Tensor] = {}
+    input_ranges: dict[str, Tensor] = {}
 
     def note(name: str, _: nn.Module, inputs: tuple[Tensor, ...]) -> None:
-        reach = inputs[0].flatten(0, -2).abs().amax(dim=0).float()
-        reaches[name] = torch.maximum(reaches.get(name, reach), reach)
+        input_range = inputs[0].flatten(0, -2).abs().amax(dim=0).float()
+        input_ranges[name] = torch.maximum(input_ranges.get(name, input_range), input_range)
 
     hooks = [
         module.register_forward_pre_hook(partial(note, name))
@@ -73,7 +83,7 @@ def measuring_reaches(encoder: nn.Module) -> Iterator[dict[str, Tensor]]:
         if isinstance(module, nn.Linear)
     ]
     try:
-        yield reaches
+        yield input_ranges
     finally:
         for hook in hooks:
             hook.remove()
