@@ -62,13 +62,15 @@ def _part_of_speech(word: str) -> int:
 
 @dataclass(frozen=True)
 class Extractor:
+    """What a word's features are computed from: the group letters, a lexicon and word vectors."""
+
     groups: str
     lexicon: Lexicon
     vectors: Vectors
 
 
 class Text:
-    """Some sentences' words, end to end, as an extractor sees them."""
+    """The words of several sentences, end to end, from which their features are computed."""
 
     def __init__(self, sentences: Sequence[Sequence[str]], extractor: Extractor) -> None:
         self.sentences, self.extractor = sentences, extractor

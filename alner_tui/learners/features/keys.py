@@ -31,7 +31,10 @@ def joined(first: Keys, second: Keys | Ints) -> Keys:
 
 
 class Block(NamedTuple):
-    """Attributes that many words share, such as those of one spelling, are listed once."""
+    """One kind of feature for every word, as hashed keys.
+
+    Words that share an item, such as a spelling, share one list of keys.
+    """
 
     keys: Keys  # Of each item, end to end.
     sizes: Ints  # Of each item.

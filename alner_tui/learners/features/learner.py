@@ -26,6 +26,8 @@ _UNSEEN = -8.0  # For a tag that no training word had, such as the I of a one-wo
 
 
 class FeatureLearner:
+    """Trains a linear-chain CRF on word features with CRFsuite."""
+
     continues = False
 
     def __init__(self, resources: Resources) -> None:

@@ -27,6 +27,8 @@ _SENTENCES_AT_ONCE = 4_096  # Bounds the memory of attributes and of the CRF's t
 
 @dataclass
 class FeatureModel:
+    """A trained CRF with its feature extractor, which predicts spans and can be saved."""
+
     types: tuple[str, ...]
     extractor: Extractor
     attributes: Keys  # Sorted.

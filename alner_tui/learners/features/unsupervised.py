@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from hashlib import file_digest, sha256
+from importlib.util import find_spec
 from itertools import pairwise
 from math import ceil
 from pathlib import Path
@@ -16,6 +17,7 @@ import numpy as np
 from alner_tui.errors import AlnerError
 from alner_tui.learners.base import Resources
 from alner_tui.learners.chain import Floats
+from alner_tui.learners.features.cooccurrence import cooccurrence_vectors
 from alner_tui.learners.features.keys import keys_of
 from alner_tui.learners.features.vectors import (
     Vectors,
@@ -40,6 +42,11 @@ _FILE_REMEDY = (
 )
 
 
+def has_gensim() -> bool:
+    """It cannot be installed with pip on Python 3.14."""
+    return find_spec("gensim") is not None
+
+
 def file_fingerprint(path: str) -> str:
     try:
         with Path(path).expanduser().open("rb") as file:
@@ -55,7 +62,8 @@ def project_vectors(resources: Resources, file_print: str) -> Vectors:
     kinds = [k for k, (letters, _) in _SEQUENCE_CLUSTERS.items() if {*letters} & {*options.groups}]
     if resources.cache is None:
         return learn(sample, kinds, options.vectors)
-    name = sha256(ascii([_METHOD, file_print, kinds, [s.text for s in sample]]).encode())
+    method = _METHOD if has_gensim() else f"{_METHOD} without gensim"
+    name = sha256(ascii([method, file_print, kinds, [s.text for s in sample]]).encode())
     path = resources.cache / f"vectors-{name.hexdigest()[:16]}.npz"
     with suppress(OSError, ValueError, KeyError, EOFError, BadZipFile):
         return Vectors.load(path)
@@ -86,6 +94,9 @@ def _skip_gram(texts: list[list[str]]) -> tuple[list[str], Floats]:
     nothing, total = (list[str](), np.zeros((0, _SIZE), np.float32)), sum(map(len, texts))
     if total < _FEWEST_WORDS:
         return nothing
+    if not has_gensim():
+        words, rows = cooccurrence_vectors(texts, _SIZE)
+        return (words, unit(rows - rows.mean(axis=0))) if words else nothing
     from gensim.models import Word2Vec
 
     # One worker, as several make the result depend on their timing.
@@ -99,6 +110,9 @@ def _skip_gram(texts: list[list[str]]) -> tuple[list[str], Floats]:
 
 
 def _read_word2vec(file: str) -> tuple[list[str], Floats]:
+    if not has_gensim():
+        remedy = "Install alner on Python 3.13 or earlier, or leave features.vectors unset."
+        raise AlnerError("Reading a word2vec file needs gensim, which is missing.", remedy, file)
     from gensim.models import KeyedVectors
 
     path = Path(file).expanduser().resolve()  # Absolute, so that gensim takes it for no address.

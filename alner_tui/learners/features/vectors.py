@@ -75,7 +75,7 @@ def nearest(centres: Floats, rows: Floats) -> Ints:
 
 @dataclass(frozen=True)
 class Vectors:
-    """What is learnt from text without labels."""
+    """Word vectors, and clusters of words and sequences, learnt from unlabelled text."""
 
     vocabulary: Keys  # Sorted.
     # A row for each word of the vocabulary, and a last one for all other words.

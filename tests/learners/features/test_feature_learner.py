@@ -183,6 +183,7 @@ def test_cached_vectors_are_those_that_would_be_learnt(tmp_path):
 
 @pytest.mark.parametrize("ending", ["\n", "\r\n"])
 def test_vectors_come_from_a_word2vec_file(tmp_path, ending):
+    pytest.importorskip("gensim")
     path = tmp_path / "vectors.txt"
     path.write_bytes("2 2\nAspirin 3 4\nrash 0 2\n".replace("\n", ending).encode())
     learner = learner_for([], vectors=str(path))
@@ -208,3 +209,15 @@ def test_a_small_project_imports_nothing_heavy():
         [sys.executable, "-c", script], capture_output=True, cwd=ROOT, text=True
     )
     assert result.stdout.strip() == "[]", result.stderr
+
+
+def test_it_works_without_gensim(monkeypatch, tmp_path):
+    monkeypatch.setitem(sys.modules, "gensim", None)
+    learner = learner_for(TOY, cache=tmp_path, groups=EVERY_GROUP)
+    trained = learner.fit(Training(TOY[:150], 0))
+    assert found(trained, "Started insulin on day 4.") == [("Drug", "insulin")]
+    drug, other_drug, verb = learner.extractor.vectors.of_words(["aspirin", "heparin", "walked"])[0]
+    assert drug[:100] @ other_drug[:100] > 0.5 > drug[:100] @ verb[:100]
+    (path := tmp_path / "vectors.txt").write_text("1 2\nrash 0 2\n")
+    with pytest.raises(AlnerError, match="needs gensim"):
+        learner_for([], vectors=str(path)).fit(Training([], 0))
