@@ -33,9 +33,10 @@ def without_file_name(name: str) -> str:
 
 
 class RecordIds:
-    """`train#3fa9c0de12ab`: the file's name and a hash of the text, with `.2` for a repeat.
+    """Makes an id, such as `train#3fa9c0de12ab`, for each record that has none.
 
-    So an id outlasts a move of the file, and rows that are added to it.
+    It is the file's name and a hash of the text, with `.2` for a repeat, so it outlasts a move of
+    the file and rows that are added to it.
     """
 
     def __init__(self) -> None:
@@ -45,11 +46,10 @@ class RecordIds:
     def named(self, document: Document, stem: str) -> Document:
         """A repeat joins the group of the first, so that a split cannot part them."""
         name = made_up_id(stem, document.text)
-        (times,) = self._db.execute(
-            "INSERT INTO seen VALUES (?, 1) ON CONFLICT DO UPDATE SET times = times + 1"
-            " RETURNING times",
-            (name,),
-        ).fetchone()
+        # RETURNING would save a statement, but SQLite has it only from 3.35.
+        seen = self._db.execute("SELECT times FROM seen WHERE key = ?", (name,)).fetchone()
+        times = seen[0] + 1 if seen else 1
+        self._db.execute("INSERT OR REPLACE INTO seen VALUES (?, ?)", (name, times))
         if times == 1:
             return replace(document, id=name)
         return replace(document, id=f"{name}.{times}", group=document.group or name)
@@ -67,7 +67,7 @@ def _ids_of_file(path: Path) -> list[str]:
 
 
 class KnownFiles:
-    """What earlier imports hold. Outside a project, nothing."""
+    """The files and texts that a project has already imported. This base class knows none."""
 
     def text_of(self, name: str) -> str | None:
         return None
@@ -80,7 +80,7 @@ class KnownFiles:
 
 
 class FileIds:
-    """A file's name is its id, with as many of its folders as tell it from the others."""
+    """Makes each file's document id: its name, with as many folders as tell it from the rest."""
 
     def __init__(self, paths: Iterable[Path], known: KnownFiles, notices: Notices) -> None:
         self._uses = Counter(name for path in paths for name in _ids_of_file(path))
@@ -108,7 +108,7 @@ def _escaped(text: str) -> str:
 
 
 class FileNames:
-    """Names that every system allows and tells apart, and from which `FileIds` gets the id back."""
+    """Makes a file name for each id: one that every system allows and `FileIds` reads back."""
 
     def __init__(self, notices: Notices) -> None:
         self._notices = notices
