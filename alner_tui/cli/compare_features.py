@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from alner_tui.cli.options import HERE, ProjectFolder
+from alner_tui.cli.tables import print_table
 
 
 def compare_features(
@@ -21,7 +22,7 @@ def compare_features(
     from alner_tui.store import Project
     from alner_tui.workflows.feature_sets import score_feature_set
 
-    opened, baseline = Project(project), None
+    opened, baseline, rows = Project(project), None, []
     for settings in [opened.settings({"features.groups": text}) for text in sets.split(",")]:
         groups = settings.features.groups
         typer.echo(f"Training {groups} on ten folds and on the whole pool...", err=True)
@@ -30,12 +31,8 @@ def compare_features(
         cells.append(f"{fmean(folds):.3f}")
         if baseline is None:
             baseline = folds
-            _print_row("Strict", ["Test P", "Test R", "Test F1", "5x2 F1", "t", "p"])
         else:
             t, p = five_by_two(folds, baseline)
             cells += [f"{t:.2f}", p_value(p)]
-        _print_row(groups, cells)
-
-
-def _print_row(name: str, cells: list[str]) -> None:
-    print(f"{name:<11}" + "".join(f"{cell:>9}" for cell in cells), flush=True)
+        rows.append([groups, *cells])
+    print_table(["Strict", "Test P", "Test R", "Test F1", "5x2 F1", "t", "p"], rows)

@@ -10,6 +10,7 @@ import typer
 
 from alner_tui.cli import reading
 from alner_tui.cli.options import AsJson
+from alner_tui.cli.tables import print_table
 
 
 def evaluate(
@@ -38,14 +39,15 @@ def evaluate(
                 "f1": f1,
             }
     reading.print_notices(notices)
-    print(json.dumps(report, indent=2) if as_json else "\n\n".join(map(_table, report.items())))
+    if as_json:
+        print(json.dumps(report, indent=2))
+        return
+    for number, (name, rows) in enumerate(report.items()):
+        if number:
+            print()
+        cells = [[label, *map(_figure, row.values())] for label, row in rows.items()]
+        print_table([name, *rows["micro"]], cells)
 
 
-def _table(scores: tuple[str, dict[str, dict[str, Any]]]) -> str:
-    match, rows = scores
-    width = max(map(len, (match, *rows)))
-    lines = [match.ljust(width) + "".join(f"{name:>10}" for name in rows["micro"])]
-    for label, row in rows.items():
-        cells = (f"{x:>10.3f}" if isinstance(x, float) else f"{x:>10}" for x in row.values())
-        lines.append(label.ljust(width) + "".join(cells))
-    return "\n".join(lines)
+def _figure(value: float) -> str:
+    return f"{value:.3f}" if isinstance(value, float) else str(value)

@@ -1,5 +1,6 @@
 """Plain tables for a terminal or a pipe."""
 
+import sys
 from collections.abc import Sequence
 
 
@@ -10,11 +11,16 @@ def printable(text: str) -> str:
 
 def print_table(header: Sequence[str], rows: Sequence[Sequence[str]], left: int = 1) -> None:
     """The first `left` columns hold names; the rest, figures."""
-    lines = [[printable(cell) for cell in row] for row in (header, *rows)]
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    for line in lines:
-        cells = (
-            cell.ljust(width) if number < left else cell.rjust(width)
-            for number, (cell, width) in enumerate(zip(line, widths, strict=True))
-        )
-        print("  ".join(cells).rstrip())
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    table = Table(box=None, pad_edge=False)
+    for number, name in enumerate(header):
+        table.add_column(Text(printable(name)), justify="left" if number < left else "right")
+    for row in rows:
+        table.add_row(*(Text(printable(cell)) for cell in row))  # Text is never read as markup.
+    # Rich would wrap or cut cells to fit a real width, and a figure must stay whole.
+    console = Console(width=sys.maxsize, height=sys.maxsize)
+    for line in console.render_lines(table, pad=False):
+        print("".join(segment.text for segment in line).rstrip())
