@@ -4,7 +4,7 @@ import pytest
 
 from alner_tui.errors import AlnerError
 from tests.formats.tools import lines, put, row, rows_of, run
-from tests.helpers import shared
+from tests.helpers import ROOT
 
 TEXT = "aspirin gave a rash"
 GOLD = row("a", TEXT, (0, 7, "Drug"), (15, 19, "ADE"))
@@ -75,7 +75,7 @@ def test_files_without_ids_are_joined_on_their_text(tmp_path):
 
 
 def test_the_counts_are_those_of_the_n2c2_scorer(scores):
-    for case in rows_of(shared("n2c2-scorer-cases.jsonl")):
+    for case in rows_of(ROOT / "tests/n2c2-scorer-cases.jsonl"):
         found = scores(*([{"text": case["text"], "spans": case[s]}] for s in ("gold", "predicted")))
         for match in ("strict", "lenient"):
             assert counts(found[match]["micro"]) == counts(case[match]), case["id"]

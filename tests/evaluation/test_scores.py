@@ -11,11 +11,13 @@ from alner_tui.evaluation.scores import (
     tally_examples,
 )
 from alner_tui.text import Example, Sentence, Span
-from tests.helpers import shared
+from tests.helpers import ROOT
 
 
 def test_the_counts_are_those_of_the_n2c2_scorer():
-    cases = list(map(json.loads, shared("n2c2-scorer-cases.jsonl").read_text().splitlines()))
+    cases = list(
+        map(json.loads, (ROOT / "tests/n2c2-scorer-cases.jsonl").read_bytes().splitlines())
+    )
     assert len(cases) == 300
     for case in cases:
         gold, predicted = ([Span(**span) for span in case[side]] for side in ("gold", "predicted"))
