@@ -53,7 +53,7 @@ def _hash_word(word: str) -> int:
 
 
 class Words:
-    """The words of many texts, end to end."""
+    """The hashed words of many texts, end to end, with the text that each belongs to."""
 
     def __init__(self, texts: Sequence[Sequence[str]]) -> None:
         self.lengths = np.fromiter(map(len, texts), np.intp, len(texts))
@@ -65,6 +65,8 @@ class Words:
 
 
 class HashSet:
+    """A set of 64-bit hashes in a sorted array, which looks up many at once."""
+
     def __init__(self, hashes: Hashes) -> None:
         """`hashes` are sorted and distinct."""
         self.hashes = hashes
@@ -98,6 +100,8 @@ class HashSet:
 
 @dataclass(frozen=True)
 class TermIndex:
+    """The terms of one entity type, as sets of hashes that text is matched against."""
+
     phrases: HashSet  # Whole terms, in word order.
     prefixes: HashSet  # Their proper prefixes.
     bags: HashSet  # The content words of multi-word terms, in any order.

@@ -20,6 +20,8 @@ _ORDER = attrgetter("start", "end", "label")  # That of spans, and much quicker.
 
 
 class Lexicon:
+    """Lists of terms by entity type, and the means to find them in sentences."""
+
     def __init__(self, indexes: Mapping[str, TermIndex] | None = None) -> None:
         self.indexes = dict(sorted((indexes or {}).items()))
 

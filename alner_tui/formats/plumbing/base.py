@@ -17,6 +17,8 @@ Notices = Counter[str]  # What was ignored or changed, and how often: {"relation
 
 @dataclass(frozen=True)
 class ReadOptions:
+    """The user's choices for reading files: format, encoding, columns and entity types."""
+
     format: str | None = None  # None: recognised from each file.
     encoding: str | None = None
     text_only: bool = False
@@ -56,7 +58,7 @@ class Source:
 
 
 class Outgoing(NamedTuple):
-    """A document to write."""
+    """A document to write, with the offsets at which its sentences start."""
 
     document: Document
     sentence_starts: Sequence[int] = ()

@@ -14,7 +14,7 @@ from alner_tui.text.tokens import Offsets
 
 @dataclass(frozen=True)
 class QuotedSpan:
-    """A span as a file gives it."""
+    """A span as a file gives it: unchecked offsets, and the text that it quotes, if any."""
 
     pieces: Sequence[Offsets]
     label: str
@@ -24,7 +24,10 @@ class QuotedSpan:
 
 @dataclass(frozen=True)
 class Count:
-    """A way of counting, in which each match of `odd` takes `width` units."""
+    """A way in which files count offsets, such as UTF-16 units.
+
+    Each match of the pattern `odd` takes `width` units, and any other character takes one.
+    """
 
     name: str
     odd: str

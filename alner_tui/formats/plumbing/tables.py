@@ -32,6 +32,8 @@ def column_key(name: str) -> str:
 
 @dataclass
 class Table:
+    """A tabular file that is open for reading: its header, and an iterator over its rows."""
+
     path: Path
     header: list[str] = field(repr=False)
     rows: Iterator[Row]  # Below the header and not blank, each as wide as the header.

@@ -77,6 +77,8 @@ def tokens_for(text: str, spans: Iterable[Span]) -> list[Offsets]:
 
 @dataclass(frozen=True)
 class TaggedSentence:
+    """One sentence as token offsets, with a BIO tag for each token."""
+
     tokens: list[Offsets]  # In the document.
     tags: list[str]
 
