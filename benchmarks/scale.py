@@ -110,7 +110,7 @@ def time_commands(source, size):
     Path("terms.txt").write_text("aspirin\nheparin\n")
     yield "`lexicon add`", alner("lexicon", "add", "-p", "study", "terms.txt", "--label", "Drug")
     yield "`types rename`", alner("types", "rename", "-p", "study", "Drug", "Medicine")
-    yield "`predict`, transformer", alner("predict", "model", "records.jsonl", "-o", "found.jsonl")
+    yield "`predict`, transformer", alner("predict", "model", "records.jsonl", "-o", "again.jsonl")
 
 
 def time_strategies(source):

@@ -101,7 +101,7 @@ def print_share(name, labelled, pool, own):
     layers = layers_of(learner.encoder)
     weights = sum(weight.numel() for weight in layers.parameters() if weight.ndim == 2)
     trained, scored = (
-        count_pieces(learner.piecer.windows([e.sentence.words for e in side])).sum()
+        count_pieces(learner.window_tokenizer.windows([e.sentence.words for e in side])).sum()
         for side in (labelled, pool)
     )
     dtype, peak = learner.hardware.dtype, 0
@@ -137,7 +137,7 @@ def compare_predicting(spacy, labelled, pool, test, scratch):
             start, end = (spacy, SIDES / "spacy_ner.py", "predict", scratch / name), (output,)
         else:
             measured(*ALNER, "train", "-p", project, "--learner", name)
-            start, end = (*ALNER, "predict", project), ("-o", output)
+            start, end = (*ALNER, "predict", project), ("-o", output, "--overwrite")
         measured(*start, gold, *end)
         scores = json.loads(subprocess.check_output([*ALNER, "evaluate", gold, output, "--json"]))
         usage = measured(*start, many, *end)

@@ -5,6 +5,8 @@ from itertools import chain
 from pathlib import Path
 from typing import Annotated
 
+import typer
+
 from alner_tui.cli import reading
 from alner_tui.cli.options import HERE, ProjectFolder
 from alner_tui.cli.reading import flag
@@ -19,16 +21,19 @@ def annotations(
     ] = "jsonl",
     split: Annotated[str | None, flag("train|validation|test", "By default, all.")] = None,
     types: Annotated[list[str] | None, flag("A,B", "Only these entity types.")] = None,
+    overwrite: Annotated[
+        bool, typer.Option("--overwrite", help="Replace an existing file.")
+    ] = False,
 ) -> None:
     """Write the documents and their labels."""
+    from alner_tui.formats.plumbing.output import check_output
     from alner_tui.formats.reading import format_named
     from alner_tui.formats.writing import NATIVE, WRITERS, write_documents
     from alner_tui.store import Project
     from alner_tui.store.exporting import labelled_records, whole_documents
 
     source, name = Project(project), format_named(format_, WRITERS)
-    if output.resolve().name.lower() in ("project.db", "runs.db", "alner.yaml"):
-        raise AlnerError("This is the name of a project's own file.", "Choose another.", output)
+    check_output(output, overwrite=overwrite, project=source.root)
     notices: Counter[str] = Counter()
     assemble = whole_documents if name == NATIVE else labelled_records
     documents = assemble(

@@ -28,6 +28,9 @@ def predict(
     min_confidence: Annotated[
         float, typer.Option(metavar="P", min=0, max=1, help="Keep only spans this confident.")
     ] = 0,
+    overwrite: Annotated[
+        bool, typer.Option("--overwrite", help="Replace an existing file.")
+    ] = False,
     format_: reading.FormatName = None,
     encoding: reading.Encoding = None,
     text_column: reading.TextColumn = None,
@@ -53,7 +56,8 @@ def predict(
         line_column=line_column,
         join=join,
     )
-    job, notices = Job(paths, output, options, tuple(listed(types)), min_confidence), Counter[str]()
+    job = Job(paths, output, options, tuple(listed(types)), min_confidence, overwrite, model)
+    notices = Counter[str]()
     with PhaseBar() as bar:
         predictor = Predictor(model, sentences)
         if model_folder(model) != model and is_stale(Project(model), predictor.card):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from alner_tui.errors import AlnerError
 from alner_tui.export.model_card import render_card
-from alner_tui.formats.plumbing.output import atomic_folder
+from alner_tui.formats.plumbing.output import atomic_folder, check_output
 from alner_tui.store import Project
 from alner_tui.store.models import CARD, Card, files_in
 from alner_tui.workflows.phases import PhaseWatcher, unwatched
@@ -20,6 +20,7 @@ def export_model(
     project: Project, folder: Path, accept_stale: bool = False, watch: PhaseWatcher = unwatched
 ) -> Card:
     """An earlier export in the folder is replaced; anything else there is left alone."""
+    check_output(folder, overwrite=True, project=project.root)
     _earlier_export(folder)
     card = refreshed(project, accept_stale, watch)
     with project.lock("export", wait=60):

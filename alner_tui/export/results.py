@@ -9,7 +9,10 @@ from alner_tui.errors import AlnerError
 from alner_tui.export.page import quoted_selections, render_page
 from alner_tui.export.summary import summarise
 from alner_tui.export.tables import result_rows, selection_rows, write_csv
+from alner_tui.formats.plumbing.output import check_output
 from alner_tui.store import Project
+
+_FILES = ("report.html", "results.csv", "selections.csv", "summary.json")
 
 
 def export_results(
@@ -23,6 +26,8 @@ def export_results(
     folder = folder or project.folder("results")
     if folder.is_file():
         raise AlnerError("This is a file.", "Give -o a folder for the four files.", folder)
+    for name in _FILES:
+        check_output(folder / name, overwrite=True, project=project.root)
     folder.mkdir(parents=True, exist_ok=True)
     summary = summarise(project, results)
     quotes = quoted_selections(project, summary) if with_text else {}
@@ -32,4 +37,4 @@ def export_results(
         write_csv(draft / "selections.csv", selection_rows(project, results, with_text))
         (draft / "summary.json").write_text(json.dumps(summary, indent=1) + "\n", "utf-8")
         (draft / "report.html").write_text(render_page(summary, quotes), "utf-8")
-        return [path.replace(folder / path.name) for path in sorted(draft.iterdir())]
+        return [(draft / name).replace(folder / name) for name in _FILES]

@@ -20,7 +20,7 @@ from alner_tui.errors import AlnerError, unknown
 from alner_tui.formats.jsonl import to_record
 from alner_tui.formats.plumbing.base import Notices, ReadOptions
 from alner_tui.formats.plumbing.files import suffix_of, unpacked_name
-from alner_tui.formats.plumbing.output import atomic_file, spreadsheet_safe
+from alner_tui.formats.plumbing.output import atomic_file, check_output, spreadsheet_safe
 from alner_tui.formats.plumbing.records import Record, as_line
 from alner_tui.formats.plumbing.tables import TABLES
 from alner_tui.formats.reading import read_documents
@@ -33,6 +33,8 @@ CASE_COLUMNS = "patient note section sentence span type confidence start end".sp
 
 
 class Done(NamedTuple):
+    """How much of a job is finished, which is where it goes on after an interruption."""
+
     documents: int = 0
     spans: int = 0
     work: int = 0
@@ -41,18 +43,22 @@ class Done(NamedTuple):
 
 @dataclass(frozen=True)
 class Job:
+    """One run of `predict`: the files to read, the file to write, and the spans to keep."""
+
     paths: Sequence[Path]
     output: Path
     options: ReadOptions
     types: tuple[str, ...] = ()  # Empty: all.
     least_confidence: float = 0
+    overwrite: bool = False
+    project: Path | None = None  # The one whose model predicts.
 
     def __post_init__(self) -> None:
-        target = self.output.resolve()
         if self.output.exists() and not self.output.is_file():
             raise AlnerError("This is not a plain file.", "Name a file to write.", self.output)
-        if any(target.is_relative_to(path.resolve()) for path in self.paths):
-            raise AlnerError("The output would be among the input.", "Put it elsewhere.", target)
+        check_output(self.output, overwrite=self.overwrite, inputs=self.paths, project=self.project)
+        for path in map(self.beside, ("partial", "progress", "lock")):
+            check_output(path, overwrite=True, inputs=self.paths, project=self.project)
         if suffix_of(self.output) in TABLES and not self.is_case_list:
             raise AlnerError("Predictions are JSONL or CSV.", "Use .jsonl or .csv.", self.output)
 
@@ -103,6 +109,7 @@ def predict(
                 json.dump({"key": key, "done": done}, note)
             show(done.work)
         file.close()  # Windows renames no open file.
+        check_output(job.output, overwrite=job.overwrite)  # One may have appeared meanwhile.
         draft.replace(job.output.resolve())
         state.unlink()
     return done

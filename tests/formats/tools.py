@@ -57,5 +57,6 @@ def project_of(folder, *paths_and_flags):
 
 def export(project, path, format_="jsonl", *flags):
     """The file's documents, and what the command said about it."""
-    said = run("export", "annotations", "-p", project, "--format", format_, "-o", path, *flags)
+    flags = ("--format", format_, "-o", path, "--overwrite", *flags)
+    said = run("export", "annotations", "-p", project, *flags)
     return read(path), said.err

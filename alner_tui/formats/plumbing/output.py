@@ -5,7 +5,7 @@ import io
 import os
 import secrets
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO, TypeVar
@@ -14,6 +14,58 @@ from alner_tui.errors import AlnerError
 from alner_tui.formats.plumbing.files import unpacked_name
 
 Value = TypeVar("Value")
+
+_PROJECT_FILES = ("project.db", "runs.db", "alner.yaml")
+_PROJECT_FOLDERS = ("cache", "checkpoints", "lexicons", "models")
+_WEIGHTS = ("model.safetensors", "pytorch_model.bin")
+
+
+def check_output(
+    path: Path, *, overwrite: bool, inputs: Iterable[Path] = (), project: Path | None = None
+) -> None:
+    """Refuse an output that is a project's, a model's or an input file, even with `overwrite`.
+
+    Every project and model is known by its folder. Naming the `project` in use also covers those
+    of its files that are links to somewhere else.
+    """
+    # A link is judged both by where it lies and by where it leads.
+    places = (path.parent.resolve() / path.name, path.resolve())
+    linked = [project / name for name in (*_PROJECT_FILES, *_PROJECT_FOLDERS)] if project else []
+    if any(map(_is_in_project, places)) or any(_is_within(path, own) for own in linked):
+        raise AlnerError("This is one of a project's own files.", "Choose another name.", path)
+    if path.exists() and any(map(_is_in_model, places)):
+        raise AlnerError("This is in a model's folder.", "Put the output elsewhere.", path)
+    if any(_is_within(path, source) for source in inputs):
+        raise AlnerError("The output would be among the input.", "Put it elsewhere.", path)
+    if path.is_file() and not overwrite:
+        remedy = "Choose another name, or add --overwrite to replace it."
+        raise AlnerError("This file exists already.", remedy, path)
+
+
+def _is_in_project(path: Path) -> bool:
+    """Names are compared in lower case, as macOS and Windows do. `project.db-wal` counts too."""
+    for place in (path, *path.parents):
+        name = place.name.lower()
+        is_own = name in _PROJECT_FOLDERS or name.partition("-")[0] in _PROJECT_FILES
+        is_lock = name.startswith(".") and name.endswith(".lock")
+        if (is_own or is_lock) and (place.parent / "project.db").exists():
+            return True
+    return path.name.lower() in _PROJECT_FILES
+
+
+def _is_in_model(path: Path) -> bool:
+    is_encoder = any((path.parent / name).exists() for name in _WEIGHTS)
+    return is_encoder or any((folder / "alner-model.json").exists() for folder in path.parents)
+
+
+def _is_within(path: Path, source: Path) -> bool:
+    """Whether the path is the source, lies under it, or is a file that it holds a link to."""
+    if not source.exists():
+        return False
+    target = path.resolve()
+    if any(place.exists() and place.samefile(source) for place in (target, *target.parents)):
+        return True
+    return path.is_file() and any(own.is_file() and own.samefile(path) for own in source.rglob("*"))
 
 
 def spreadsheet_safe(cell: Value) -> Value | str:
