@@ -4,7 +4,7 @@ from html.parser import HTMLParser
 
 import pytest
 
-from alner_tui.analysis.batches import Batch, batches
+from alner_tui.analysis.batches import BatchContents, batches
 from alner_tui.analysis.mistakes import readings
 from alner_tui.analysis.results import load_results
 from alner_tui.errors import AlnerError
@@ -150,7 +150,9 @@ def test_a_batch_counts_a_token_under_two_spans_once(tmp_path):
     spans = (Span(0, 4, "Drug"), Span(0, 11, "ADE"), Span(17, 20, "ADE"))
     note = Document("n1", "lung cancer, and flu", spans, (Stretch(0, 20),))
     project = toy_project(tmp_path, [note])
-    assert batches(project, one_run(project).run("run")) == [Batch(0, 1, 5, 3, 3, {"ADE": 2})]
+    assert batches(project, one_run(project).run("run")) == [
+        BatchContents(0, 1, 5, 3, 3, {"ADE": 2})
+    ]
 
 
 def test_a_renamed_type_is_not_taken_for_a_mistake(tmp_path):
