@@ -27,8 +27,8 @@ rounds: 4
 # Stop a run at this strict micro-F1; pool means that of training on the whole pool.
 target: null
 
-# Of a larger pool, a simulated round scores only this many sentences.
-shortlist: 20000
+# Of a larger pool, a round scores only this many sentences.
+shortlist: 10000
 
 # Use the built-in lexicon of each type that has one by its name.
 starter_lexicons: true
@@ -97,8 +97,8 @@ labelling:
   budget: '500'
   # Sentences between retrainings.
   retrain_every: 20
-  # The most sentences that the model scores in one round.
-  shortlist: 3000
+  # A `shortlist` for labelling alone. A smaller one makes a round quicker on a slow machine.
+  shortlist: null
   # The share of unlabelled groups that an import sets aside for measuring progress.
   held_out_share: 0.15
   # The share of the sentences asked that are drawn from those groups.

@@ -69,7 +69,9 @@ def main():
         subprocess.run(init, check=True, stdout=subprocess.DEVNULL)
         database = project / "project.db"
         timed(f"import {count:,} records", database, "import", "-p", project, records)
-        timed("export", database, "export", "annotations", "-p", project, "-o", records)
+        timed(
+            "export", database, "export", "annotations", "-p", project, "-o", records, "--overwrite"
+        )
     if sys.platform == "linux":
         import resource
 

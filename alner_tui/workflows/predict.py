@@ -25,6 +25,7 @@ from alner_tui.formats.plumbing.records import Record, as_line
 from alner_tui.formats.plumbing.tables import TABLES
 from alner_tui.formats.reading import read_documents
 from alner_tui.text import Document
+from alner_tui.text.spans import Span, encode_span
 from alner_tui.workflows.phases import PhaseWatcher, unwatched
 from alner_tui.workflows.predictor import Mention, Predictor, chunks, weight
 from alner_tui.workflows.provenance import short_hash, versions
@@ -164,7 +165,7 @@ def _encoded(job: Job, found: Found, is_first: bool) -> bytes:
 
 def _rows(found: Found) -> str:
     def row(m: Mention) -> Record:
-        return {"start": m.start, "end": m.end, "label": m.label, "confidence": m.confidence}
+        return encode_span(Span(m.start, m.end, m.label)) | {"confidence": m.confidence}
 
     return "".join(as_line(to_record(d) | {"spans": list(map(row, own))}) for d, own in found)
 

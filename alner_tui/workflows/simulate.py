@@ -163,7 +163,7 @@ class _Experiment:
             return 0, None, {}
         batches = self.store.selected_sentences(run.id).values()
         oracle.answered = [sentence for batch in batches for sentence in batch]
-        oracle.bought = set(last.memory[_BOUGHT])
+        oracle.bought = set(last.memory.get(_BOUGHT, ()))
         folder = self.store.checkpoints(run.id) / str(last.number)
         return last.number + 1, load_model(folder) if self.learner.continues else None, last.memory
 

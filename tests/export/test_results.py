@@ -58,7 +58,7 @@ def test_results_csv_keeps_the_contract(exported):
         "run learner strategy seed round sentences tokens spans match label precision recall f1"
     )
     assert list(table[0])[:13] == columns.split()
-    assert len(table) == 6 * 3 * 2 * 5
+    assert len(table) == 6 * 3 * 3 * 5
     assert {row["label"] for row in table} == {"ADE", "Drug", "micro", "macro", "rare"}
     assert {(row["round"], row["sentences"]) for row in table} == {
         ("0", "12"),

@@ -14,7 +14,7 @@ from alner_tui.store.runs import RunStore
 from alner_tui.store.sentences import read_examples, read_sentences, sentences_by_id
 from alner_tui.text import Document, Span
 from alner_tui.workflows.simulate import simulate
-from tests.helpers import alner, command, toy_documents, toy_project
+from tests.helpers import alner, command, marked, toy_documents, toy_project
 
 SMALL = {"learner": "features", "initial": "30", "batch": "60t", "rounds": 2, "strategy": "m-ade"}
 
@@ -56,7 +56,10 @@ def test_a_batch_ends_with_the_sentence_that_reaches_its_budget(project):
 
 def test_a_run_ends_when_the_pool_runs_out_or_the_target_is_met(project):
     [emptied] = run(project, batch="80", rounds=5)
-    assert [len(batch) for batch in chosen(project, emptied)] == [30, 80, 10]
+    texts = {document.id: document.text for document in toy_documents(120)}
+    initial, *batches = ([texts[name] for name in batch] for batch in chosen(project, emptied))
+    asked = [text for batch in batches for text in batch]
+    assert len(initial) == 30 and sorted(asked) == sorted({*texts.values()} - {*initial})
     [met] = run(project, target=0.05)
     assert (met.status, len(chosen(project, met))) == ("finished", 1)
     [whole] = run(project, target="pool")
@@ -76,7 +79,11 @@ def test_a_run_can_start_from_no_labels(tmp_path, project, tiny_encoder, learner
 
 
 def test_a_shortlist_keeps_rare_cues_and_never_cuts_a_batch_short(tmp_path):
-    project, seen = toy_project(tmp_path / "large", toy_documents(1_200)), []
+    distinct = [
+        replace(marked(note.id, f"{note.text} Bed {n}."), spans=note.spans)
+        for n, note in enumerate(toy_documents(1_200))
+    ]
+    project, seen = toy_project(tmp_path / "large", distinct), []
 
     def spy(pool):
         seen.append([sentence.text.startswith("Developed") for sentence in pool.sentences])

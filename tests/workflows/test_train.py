@@ -105,7 +105,7 @@ def test_export_replaces_nothing_but_an_export(tmp_path, project):
     export_model(project, out := tmp_path / "out")
     (out / "mine.txt").write_text("kept")
     for folder in (out, out / "mine.txt", project.root, current_model(project).folder):
-        with pytest.raises(AlnerError, match="new or empty folder"):
+        with pytest.raises(AlnerError, match=r"new or empty|model.s folder|own files"):
             export_model(project, folder)
     assert "mine.txt" in files_in(out)
 

@@ -77,7 +77,7 @@ def _add_last_round(pool: Candidates) -> None:
 
 
 def fit(trials: Sequence[Trial], names: Sequence[str], kind: str, diagnostics: Diagnostics) -> Any:
-    """A regressor fitted on four batches in five. How it does on the fifth goes to `diagnostics`."""
+    """A regressor fitted on four batches in five. Its fit on the fifth goes to `diagnostics`."""
     from sklearn.inspection import permutation_importance
 
     held_out = trials[_HELD_OUT_EVERY - 1 :: _HELD_OUT_EVERY]

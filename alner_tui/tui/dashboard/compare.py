@@ -34,7 +34,7 @@ _WIDTH_FOR_TWO_TABLES = 156
 class Compare(Page):
     """The page that sets strategies side by side."""
 
-    MAIN = "Table.-open"
+    MAIN = "TableView.-open"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("v", "next_table", "next table"),
         Binding("s", "score", "score"),

@@ -52,10 +52,13 @@ def test_no_colour_with_two_types(snap_compare, projects, monkeypatch, page):
     ("name", "key"), [("labelling", "1"), ("empty", "1"), ("two", "question_mark"), ("two", "n")]
 )
 def test_other_screens(snap_compare, projects, monkeypatch, name, key):
-    from alner_tui.active.strategies import Entry
+    from alner_tui.active.strategies import RegisteredStrategy
     from alner_tui.tui.dashboard import form
 
-    listed = {"random": Entry("", "drawn at random"), "lc": Entry("", "the model doubts it")}
+    listed = {
+        "random": RegisteredStrategy("", "drawn at random"),
+        "lc": RegisteredStrategy("", "the model doubts it"),
+    }
     monkeypatch.setattr(form, "STRATEGIES", listed)
     (projects["two"].root / "alner.yaml").write_text(
         "{strategy: random, seeds: 0, initial: 3000t, batch: 1500t, rounds: 4}"

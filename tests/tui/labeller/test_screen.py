@@ -1,4 +1,5 @@
 import asyncio
+import json
 import os
 import sqlite3
 import subprocess
@@ -36,9 +37,11 @@ async def test_letters_and_a_digit_mark_a_span_and_q_quits(tmp_path):
         assert "Nothing is left to label" in shown(pilot.app)
         await pilot.press(*"ax1us!=;", "enter", "q")  # With no sentence, only undo does anything.
     assert pilot.app.return_code == 0
-    assert (
-        project.db.execute("SELECT spans FROM labels").fetchone()[0] == "[[5, 9, 1], [21, 29, 2]]"
-    )
+    [stored] = project.db.execute("SELECT spans FROM labels").fetchone()
+    assert json.loads(stored) == [
+        {"start": 5, "end": 9, "label": 1},
+        {"start": 21, "end": 29, "label": 2},
+    ]
 
 
 @pytest.mark.parametrize(
