@@ -5,7 +5,7 @@ interrupted run resumes exactly.
 """
 
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice, tee
@@ -26,6 +26,7 @@ from alner_tui.evaluation.scores import find_rare_types
 from alner_tui.learners import Learner, TrainedModel, Training
 from alner_tui.lexicon import Lexicon
 from alner_tui.text import Example, Sentence
+from alner_tui.text.passages import NEIGHBOURS
 
 # Told the round, its phase and the share of the phase that is done. It may raise to stop the run.
 Watcher = Callable[[int, str, float], None]
@@ -36,8 +37,11 @@ _CHOICE = 5  # The fewest shortlisted sentences for each that a batch is likely 
 class Pool(Protocol):
     """The sentences that may be asked and learned from."""
 
-    def shuffled(self, seed: int) -> Iterator[Sentence]:
-        """One of each set of repeats, in an order that the seed fixes."""
+    def shuffled(self, seed: int, run: int) -> Iterator[Sentence]:
+        """One of each set of repeats, `run` neighbours at a time, in the seed's order."""
+
+    def with_passages(self, sentences: Iterable[Sentence]) -> list[Sentence]:
+        """The sentences as a model must be given them."""
 
 
 @dataclass(frozen=True)
@@ -141,13 +145,17 @@ class ActiveLearner:
         # The shortlist of `random` is a plain sample, or the baseline would lean to rare types.
         sought = () if self.strategy_name == "random" else candidates.rare
         cues = candidates.lexicon.only(sought) | Lexicon.of((t, noun_of(t)) for t in sought)
-        drawn = self.oracle.unanswered(self.pool.shuffled(derive(self.seed, number, "shortlist")))
+        drawn = self.pool.shuffled(derive(self.seed, number, "shortlist"), NEIGHBOURS)
         size = max(self.settings.shortlist, _CHOICE * self.oracle.batch_size(number))
-        return replace(candidates, sentences=shortlist(drawn, size, cues))
+        listed = shortlist(self.oracle.unanswered(drawn), size, cues)
+        return replace(candidates, sentences=self.pool.with_passages(listed))
 
     def _rank(self, candidates: Candidates) -> Iterator[Pick]:
         if not candidates.model.types and self.strategy_name != "random":
-            return cold_start(candidates.sentences, candidates.lexicon, candidates.labelled)
+            order = candidates.rng.permutation(len(candidates)).tolist()
+            shuffled = [candidates.sentences[row] for row in order]
+            picks = cold_start(shuffled, candidates.lexicon, candidates.labelled)
+            return (pick._replace(position=order[pick.position]) for pick in picks)
         known = STRATEGIES.get(self.strategy_name)
         reason = known.reason if known else f"ranked high by {self.strategy_name}"
         picks = rank(self.strategy, candidates)

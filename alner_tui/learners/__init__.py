@@ -48,10 +48,6 @@ def save_model(model: TrainedModel, folder: Path) -> None:
     (folder / _MANIFEST).write_text(json.dumps(manifest, indent=2), "utf-8")
 
 
-def is_model(folder: Path) -> bool:
-    return (folder / _MANIFEST).is_file()
-
-
 def load_model(folder: Path) -> TrainedModel:
     remedy = "Give a folder made by `alner export model`."
     try:

@@ -3,12 +3,13 @@
 import json
 import sqlite3
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import groupby, islice
 
 from alner_tui.store.database import paged
 from alner_tui.store.labels import Consensus, histories, resolve
 from alner_tui.store.project import Project
 from alner_tui.text import Example, Sentence
+from alner_tui.text.passages import in_passages, passage_bounds
 
 HAS_LABELS = "EXISTS (SELECT 1 FROM live_labels WHERE sentence = s.id)"
 
@@ -31,6 +32,22 @@ def sentences_by_id(project: Project, ids: Iterable[int]) -> dict[int, Sentence]
     pages = (json.dumps(wanted[at : at + 1_000]) for at in range(0, len(wanted), 1_000))
     rows = (row for page in pages for row in project.db.execute(query, (page,)).fetchall())
     return {row["id"]: as_sentence(row) for row in rows}
+
+
+def with_passages(project: Project, sentences: Iterable[Sentence]) -> list[Sentence]:
+    """The sentences as a model must be given them."""
+    query = """SELECT * FROM live_sentences
+        WHERE document = (SELECT document FROM sentences WHERE id = :id)
+        AND id BETWEEN :id - (:stop - :first) AND :id + (:stop - :first)
+        AND start >= :first AND start < :stop ORDER BY id"""
+    placed: list[Sentence] = []
+    for (_, (first, stop)), run in groupby(
+        sentences, lambda s: (s.document, passage_bounds(s.start))
+    ):
+        own = list(run)
+        rows = project.db.execute(query, {"id": own[0].id, "first": first, "stop": stop}).fetchall()
+        placed += in_passages(own, list(map(as_sentence, rows))) if len(rows) > 1 else own
+    return placed
 
 
 def neighbours(project: Project, sentence: Sentence) -> tuple[str, str]:
@@ -69,7 +86,7 @@ def with_labels(project: Project, sentences: Iterable[Sentence]) -> list[Example
     """Those of the sentences whose labels are known and undisputed."""
     return [
         Example(sentence, consensus.spans, consensus.types)
-        for sentence, consensus in with_consensus(project, sentences)
+        for sentence, consensus in with_consensus(project, with_passages(project, sentences))
         if consensus.is_usable
     ]
 

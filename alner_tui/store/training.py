@@ -2,15 +2,22 @@
 
 import json
 import random
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
-from math import gcd
+from math import ceil, gcd
 
 from alner_tui.evaluation.cost import Cost
 from alner_tui.store.database import paged
 from alner_tui.store.project import Project
-from alner_tui.store.sentences import HAS_LABELS, as_sentence, read_examples, with_labels
+from alner_tui.store.sentences import (
+    HAS_LABELS,
+    as_sentence,
+    read_examples,
+    with_labels,
+    with_passages,
+)
 from alner_tui.text import Example, Sentence
+from alner_tui.text.passages import NEIGHBOURS
 
 _PAGE = 400  # A reader holds up a labeller's save, so each read is short.
 
@@ -37,11 +44,14 @@ class TrainingData:
 
     def text(self, most: int) -> list[Sentence]:
         """A fixed random sample of the sentences, for learning without labels."""
-        return sorted(islice(self.shuffled(0), most), key=lambda sentence: sentence.id)
+        return self.with_passages(islice(self.shuffled(0, NEIGHBOURS), most))
 
-    def shuffled(self, seed: int) -> Iterator[Sentence]:
-        """One of each set of repeats, read only as far as they are wanted."""
-        ids, met = self._shuffled_ids(seed), set[int]()
+    def with_passages(self, sentences: Iterable[Sentence]) -> list[Sentence]:
+        return with_passages(self._project, sorted(sentences, key=lambda sentence: sentence.id))
+
+    def shuffled(self, seed: int, run: int = 1) -> Iterator[Sentence]:
+        """One of each set of repeats, read only as far as wanted, `run` neighbours at a time."""
+        ids, met = self._shuffled_ids(seed, run), set[int]()
         query = _learnable("id IN (SELECT value FROM json_each(?))")
         while page := list(islice(ids, _PAGE)):
             rows = {r["id"]: r for r in self._db.execute(query, (json.dumps(page),)).fetchall()}
@@ -62,10 +72,10 @@ class TrainingData:
     def _last_id(self) -> int:
         return int(self._db.execute("SELECT coalesce(max(id), 1) FROM sentences").fetchone()[0])
 
-    def _shuffled_ids(self, seed: int) -> Iterator[int]:
-        """Steps of a length that shares no factor with the count visit every id once."""
-        count, rng = self._last_id(), random.Random(seed)
+    def _shuffled_ids(self, seed: int, run: int) -> Iterator[int]:
+        """Steps of a length that shares no factor with the count visit every run once."""
+        count, rng = ceil(self._last_id() / run), random.Random(seed)
         first, step = rng.randrange(count), int(count * rng.uniform(0.3, 0.7))
         while gcd(step, count) != 1:
             step += 1
-        return (1 + (first + n * step) % count for n in range(count))
+        return (1 + (first + n * step) % count * run + k for n in range(count) for k in range(run))

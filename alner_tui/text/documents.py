@@ -6,7 +6,7 @@ from functools import cached_property
 from hashlib import blake2b
 from typing import Any
 
-from alner_tui.text.spans import Span, Stretch
+from alner_tui.text.spans import Span, Stretch, Suggestion
 from alner_tui.text.tokens import Offsets, count_cost_tokens, split_words, tokenize
 
 
@@ -31,6 +31,9 @@ class Document:
     group: str | None = None  # The patient or source document; None: a group of its own.
     source: str = field(default="", compare=False)  # File and line, for messages.
     meta: Mapping[str, Any] = field(default_factory=dict, hash=False, repr=False)  # Other columns.
+    suggestions: tuple[Suggestion, ...] = ()
+    split: str | None = None  # Where the file says that it belongs.
+    annotator: str | None = None  # Whose labels these are, where the file says.
 
     @property
     def is_fully_labelled(self) -> bool:
@@ -47,6 +50,8 @@ class Sentence:
     start: int = 0  # In the document.
     section: str = field(default="", repr=False)
     group: str = ""
+    # The run of its document's sentences that a model reads it in, itself among them.
+    passage: tuple["Sentence", ...] = field(default=(), repr=False, compare=False)
 
     @property
     def end(self) -> int:

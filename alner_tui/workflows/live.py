@@ -27,6 +27,7 @@ from alner_tui.store.sample import freeze_sample
 from alner_tui.store.sentences import sentences_by_id
 from alner_tui.store.training import TrainingData
 from alner_tui.text import Example, Sentence, Span
+from alner_tui.text.passages import NEIGHBOURS
 from alner_tui.workflows.learning import check_evaluator, current_type_names, project_learner
 from alner_tui.workflows.progress import ProgressWriter
 
@@ -179,8 +180,10 @@ class LiveEngine:
 
     def _hints(self, update: Update) -> dict[str, Hint]:
         memory, entries, last = self.memory, self.ledger.entries, self.model
-        memory.probe = memory.probe or [s.id for s in islice(self.data.shuffled(0), PROBE)]
-        probe = list(sentences_by_id(self.project, memory.probe).values())
+        memory.probe = memory.probe or [
+            s.id for s in islice(self.data.shuffled(0, NEIGHBOURS), PROBE)
+        ]
+        probe = self.data.with_passages(sentences_by_id(self.project, memory.probe).values())
         known = {
             n for n, entry in entries.items() if entry.rows and entry.rows[0].id <= memory.read_to
         }

@@ -9,6 +9,7 @@ from alner_tui.learners import Progress, load_model, silent
 from alner_tui.store import Project
 from alner_tui.store.models import Card, current_model
 from alner_tui.text import Document, Sentence
+from alner_tui.text.passages import in_passages
 from alner_tui.text.sentences import SentenceMode, split_sentences
 
 _CHUNK = 400_000  # Characters; what a kill costs at most, unless one document is longer.
@@ -73,7 +74,8 @@ class Predictor:
             segments = split_sentences(text, self.mode or self.card.splitting.mode_for(text))
         except AlnerError as error:
             raise AlnerError(error.problem, error.remedy, document.source) from None
-        return [Sentence(0, text[a:b], document.id, a, section) for a, b, section in segments]
+        bare = [Sentence(0, text[a:b], document.id, a, section) for a, b, section in segments]
+        return in_passages(bare, bare)
 
     def mentions(
         self, documents: Sequence[Document], progress: Progress = silent

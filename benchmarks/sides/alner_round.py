@@ -49,7 +49,7 @@ oracle = SimpleNamespace(
     batch_size=lambda number: len(pool),  # Every side scores the whole pool.
     ask=lambda number, ranked: len(list(islice(ranked, job.batch))),
 )
-unshuffled = SimpleNamespace(shuffled=lambda seed: iter(pool))
+unshuffled = SimpleNamespace(shuffled=lambda seed, run: iter(pool), with_passages=list)
 active = ActiveLearner(
     settings, learner, lexicon, unshuffled, oracle, SplitEvaluator([]), [], strategy,
     timed_strategy, 0, watch,
