@@ -69,6 +69,8 @@ class Card(BaseModel):
     spans: dict[str, int]
     lexicons: list[str]
     splitting: Splitting
+    starter: dict[str, str] = {}  # Each type, with the starter model's type that it began from.
+    unlearned: list[str] = []  # The types that the model has not learned yet.
     scores: CardScores | None = None
     stale: bool = False  # Exported though the project's labels had changed.
     files: dict[str, str] = {}  # The SHA-256 of each.
