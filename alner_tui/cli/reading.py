@@ -1,9 +1,9 @@
 """Flags and messages of the commands that read or write documents."""
 
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import typer
 
@@ -47,6 +47,16 @@ LineColumn = Annotated[
 Join = Annotated[
     str | None, flag("nothing|space|newline", "What goes between a note's rows.", "--join")
 ]
+SpansAs = Annotated[
+    Literal["labels", "suggestions"] | None,
+    typer.Option("--as", help="What the spans are; by default, as each file says."),
+]
+Columns = Annotated[
+    list[str] | None, flag("A,B", "A table's other columns to keep with each note.", "--columns")
+]
+SkipBad = Annotated[
+    bool, typer.Option("--skip-bad", help="Leave out and list the records that cannot be read.")
+]
 
 
 def listed(values: list[str] | None) -> list[str]:
@@ -69,6 +79,12 @@ def split_named(name: str) -> str:
     if name.lower() not in SPLITS:
         raise unknown("split", name, SPLITS)
     return name.lower()
+
+
+def print_skipped(skipped: Sequence[AlnerError]) -> None:
+    for error in skipped:
+        print(f"Left out: {error.where}: {error.problem}", file=sys.stderr)
+    print_notices({"records left out, as they could not be read": len(skipped)})
 
 
 def print_notices(notices: Mapping[str, int]) -> None:

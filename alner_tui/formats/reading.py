@@ -1,7 +1,7 @@
 """Paths in, checked documents out."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from dataclasses import replace
 from hashlib import blake2b
@@ -11,11 +11,12 @@ from pathlib import Path
 from alner_tui.errors import AlnerError, unknown
 from alner_tui.formats import bioc, brat, conll, i2b2, plain, pubtator, share, warehouse
 from alner_tui.formats.plumbing import json_tools
-from alner_tui.formats.plumbing.base import Notices, Reader, ReadOptions, Source
+from alner_tui.formats.plumbing.base import WITHOUT_TEXT, Notices, Reader, ReadOptions, Source
 from alner_tui.formats.plumbing.checks import checked
 from alner_tui.formats.plumbing.finding import JSON, ONE_DOCUMENT, find_sources
 from alner_tui.formats.plumbing.naming import FileIds, KnownFiles, RecordIds
-from alner_tui.text import Document, Stretch
+from alner_tui.formats.plumbing.patients import patients_of
+from alner_tui.text import Document, Span, Stretch, Suggestion
 
 READERS: dict[str, Reader] = {
     **dict.fromkeys([*json_tools.TOOLS, JSON], json_tools.read),
@@ -48,11 +49,14 @@ def read_documents(
     options: ReadOptions | None = None,
     notices: Notices | None = None,
     known: KnownFiles | None = None,
+    skipped: list[AlnerError] | None = None,
+    check: Callable[[Document], object] | None = None,
 ) -> Iterator[Document]:
     """The documents of these files and folders, one at a time and always in the same order.
 
-    What is ignored or changed is counted in `notes`. With `known`, a file whose name is
-    taken by an earlier import's gets another id.
+    What is ignored or changed is counted in `notices`. With `known`, a file whose name is
+    taken by an earlier import's gets another id. `check` may refuse a document by raising. With
+    `options.skip_bad`, each record that is refused goes to `skipped`, as the error that it was.
     """
     paths, options, known = list(paths), options or ReadOptions(), known or KnownFiles()
     notices = Counter() if notices is None else notices
@@ -60,36 +64,83 @@ def read_documents(
         options = replace(options, format=format_named(options.format, READERS))
     if options.join and options.join not in warehouse.JOINS:
         raise unknown("way to join rows", options.join, warehouse.JOINS)
-    sources = find_sources(paths, options, notices)
+    skipped = [] if skipped is None else skipped
+    sources = [replace(source, skipped=skipped) for source in find_sources(paths, options, notices)]
     documents = _named(sources, known, notices)
     if options.sample is not None:
-        rehearsal = [replace(source, notices=Counter()) for source in sources]
-        drawn = _draw(_named(rehearsal, known, Counter()), options.sample, options.seed)
-        documents = (document for document in documents if _group(document) in drawn)
+        rehearsal = _named([source.rehearsal() for source in sources], known, Counter())
+        drawn = _draw((document for _, document in rehearsal), options.sample, options.seed)
+        documents = (pair for pair in documents if _group(pair[1]) in drawn)
     is_empty = True
-    for document in documents:
-        is_empty = False
-        yield _retyped(checked(document, notices), options, notices)
+    for source, document in documents:
+        sound = None
+        with source.record():
+            sound = _passed(checked(document, notices), check)
+        if sound:
+            is_empty = False
+            yield _retyped(sound, options, notices)
     if is_empty:
-        remedy = "Check the path; for files with an unusual suffix, name them and give --format."
-        raise AlnerError("No documents were found.", remedy, ", ".join(map(str, paths[:3])))
+        raise _nothing_found(paths, notices, skipped)
 
 
-def _named(sources: list[Source], known: KnownFiles, notices: Notices) -> Iterator[Document]:
-    whole_files = (source.path for source in sources if source.options.format in ONE_DOCUMENT)
-    file_ids = FileIds(whole_files, known, notices)
+def _passed(document: Document, check: Callable[[Document], object] | None) -> Document:
+    try:
+        if check:
+            check(document)
+    except AlnerError as error:
+        raise AlnerError(error.problem, error.remedy, error.where or document.source) from None
+    return document
+
+
+def _nothing_found(paths: list[Path], notices: Notices, skipped: list[AlnerError]) -> AlnerError:
+    where = ", ".join(map(str, paths[:3]))
+    if notices[WITHOUT_TEXT]:
+        return AlnerError("No row has any text.", "Check the export, and --text-column.", where)
+    if skipped:
+        return skipped[0]
+    remedy = "Check the path; for files with an unusual suffix, name them and give --format."
+    return AlnerError("No documents were found.", remedy, where)
+
+
+def _named(
+    sources: list[Source], known: KnownFiles, notices: Notices
+) -> Iterator[tuple[Source, Document]]:
+    whole_files = [source.path for source in sources if source.options.format in ONE_DOCUMENT]
+    file_ids, patients = FileIds(whole_files, known, notices), patients_of(whole_files)
     with closing(RecordIds()) as record_ids:
         for source in sources:
-            name, stem = str(source.options.format), source.stem
-            reader = READERS["text" if source.options.text_only and name in ONE_DOCUMENT else name]
-            for document in reader(source):
-                if source.options.text_only and (document.spans or document.labelled):
-                    document = replace(document, spans=(), labelled=())
-                if name in ONE_DOCUMENT:
-                    document = replace(document, id=file_ids.of(source.path, document.text))
+            for document in _documents(source):
+                if source.options.format in ONE_DOCUMENT:
+                    group = patients.get(source.path)
+                    notices["notes grouped by their folder, which names a patient"] += bool(group)
+                    name = file_ids.of(source.path, document.text)
+                    document = replace(document, id=name, group=group)
                 elif not document.id.strip():
-                    document = record_ids.named(document, stem)
-                yield document
+                    document = record_ids.named(document, source.stem)
+                yield source, _as_asked(document, source)
+
+
+def _documents(source: Source) -> Iterator[Document]:
+    """A fault in a file of many records that is in none of them, such as its header, stops all."""
+    name = str(source.options.format)
+    if name in ONE_DOCUMENT:
+        with source.record():
+            yield from READERS["text" if source.options.text_only else name](source)
+    else:
+        yield from READERS[name](source)
+
+
+def _as_asked(document: Document, source: Source) -> Document:
+    if not (document.spans or document.labelled or document.suggestions):
+        return document
+    if source.options.text_only:
+        return replace(document, spans=(), labelled=(), suggestions=())
+    if source.options.spans_as == "suggestions":
+        offered = (Suggestion(span, None, source.path.name) for span in document.spans)
+        return replace(
+            document, spans=(), labelled=(), suggestions=(*document.suggestions, *offered)
+        )
+    return document
 
 
 def _group(document: Document) -> str:
@@ -125,11 +176,10 @@ def _retyped(document: Document, options: ReadOptions, notices: Notices) -> Docu
         kept = frozenset(map(mapped, types - options.drop))
         return kept & options.covers if options.covers else kept
 
-    spans = set()
-    for span in document.spans:
+    def retyped(span: Span) -> Span | None:
         if span.label in options.drop:
             notices[f"{span.label} spans dropped"] += 1
-            continue
+            return None
         if span.label in options.mapping:
             notices[f"{span.label} spans mapped to {mapped(span.label)}"] += 1
         elif "*" in options.mapping:
@@ -137,7 +187,12 @@ def _retyped(document: Document, options: ReadOptions, notices: Notices) -> Docu
         if options.covers and mapped(span.label) not in options.covers:
             problem = f"The type '{span.label}' is not among those that --covers names."
             raise AlnerError(problem, "Name it too, or use --map or --drop.", document.source)
-        spans.add(replace(span, label=mapped(span.label)))
+        return replace(span, label=mapped(span.label))
+
+    spans = set(filter(None, map(retyped, document.spans)))
+    suggested = [replace(s, span=new) for s in document.suggestions if (new := retyped(s.span))]
     stretches = (Stretch(s.start, s.end, offered(s.types)) for s in document.labelled)
     labelled = tuple(stretch for stretch in stretches if stretch.types != frozenset())
-    return replace(document, spans=tuple(sorted(spans)), labelled=labelled)
+    return replace(
+        document, spans=tuple(sorted(spans)), labelled=labelled, suggestions=tuple(suggested)
+    )

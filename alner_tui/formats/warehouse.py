@@ -1,5 +1,6 @@
 """Notes in a table: one a row, or each cut over numbered rows."""
 
+import json
 import re
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
@@ -32,6 +33,7 @@ class _Part(NamedTuple):
     line: int
     row: int
     text: str
+    others: str  # The kept columns' cells, as JSON.
 
 
 def is_header(line: str) -> bool:
@@ -58,11 +60,12 @@ def read(source: Source) -> Iterator[Document]:
     note = f"rows read, with {', '.join(used)}{lack}"
     parts = _parts(table, list(columns.values()), source, note)
     for part in parts if columns["line"] is None else _joined(parts, source):
+        where = at_line(source.path, part.row)
         if part.text.strip() not in ("", *_NULLS):
-            where = at_line(source.path, part.row)
-            yield Document(part.name, part.text, group=part.patient or None, source=where)
+            meta = json.loads(part.others) if part.others else {}
+            yield Document(part.name, part.text, (), (), part.patient or None, where, meta)
         else:
-            source.notices["notes without text skipped"] += 1
+            source.without_text(where)
 
 
 def _column(table: Table, role: str, asked: str | None) -> int | None:
@@ -84,7 +87,9 @@ def _column(table: Table, role: str, asked: str | None) -> int | None:
 def _parts(
     table: Table, columns: Sequence[int | None], source: Source, note: str
 ) -> Iterator[_Part]:
+    kept = [n for name in source.options.columns if (n := _column(table, "", name)) is not None]
     for row, cells in table.rows:
+        others = {table.header[n].strip(): cells[n] for n in kept if cells[n] not in ("", *_NULLS)}
         text, name, patient, line = ("" if n is None else cells[n] for n in columns)
         line = _as_id(line) or "0"
         if not line.isdecimal() or len(line) > 12:
@@ -96,7 +101,14 @@ def _parts(
             problem = "This row has no note id, so it cannot be joined to its note."
             raise AlnerError(problem, "Fill it in.", at_line(source.path, row))
         source.notices[note] += 1
-        yield _Part(_as_id(name), _as_id(patient), int(line), row, text)
+        yield _Part(
+            _as_id(name),
+            _as_id(patient),
+            int(line),
+            row,
+            text,
+            json.dumps(others) if others else "",
+        )
 
 
 def _as_id(cell: str) -> str:
@@ -108,21 +120,24 @@ def _as_id(cell: str) -> str:
 def _joined(parts: Iterable[_Part], source: Source) -> Iterator[_Part]:
     """A note's rows may lie anywhere, so they are sorted in a nameless temporary database."""
     with closing(sqlite3.connect("", check_same_thread=False)) as db:
-        db.execute("CREATE TABLE parts (name, patient, line, row, text)")
-        db.executemany("INSERT INTO parts VALUES (?, ?, ?, ?, ?)", parts)
+        db.execute("CREATE TABLE parts (name, patient, line, row, text, others)")
+        db.executemany("INSERT INTO parts VALUES (?, ?, ?, ?, ?, ?)", parts)
         db.execute("CREATE INDEX by_note ON parts (name, line)")
         is_cut = _is_cut_anywhere(db)
         for (name,) in db.execute("SELECT name FROM parts GROUP BY name ORDER BY min(row)"):
             rows = db.execute("SELECT * FROM parts WHERE name = ? ORDER BY line", (name,))
-            own = [
-                _one(same, source) for _, same in groupby(map(_Part._make, rows), lambda p: p.line)
-            ]
-            if len(patients := {part.patient for part in own} - {""}) > 1:
-                problem = f"The rows of the note '{name}' name different patients."
-                raise AlnerError(problem, "Check --id-column.", at_line(source.path, own[-1].row))
-            source.notices["notes with a row missing"] += own[-1].line - own[0].line >= len(own)
-            texts = (_joint(a.text, b, is_cut, source) + b.text for a, b in pairwise(own))
-            yield own[0]._replace(patient="".join(patients), text=own[0].text + "".join(texts))
+            with source.record():
+                yield _whole(map(_Part._make, rows), is_cut, source)
+
+
+def _whole(parts: Iterable[_Part], is_cut: bool, source: Source) -> _Part:
+    own = [_one(same, source) for _, same in groupby(parts, lambda part: part.line)]
+    if len(patients := {part.patient for part in own} - {""}) > 1:
+        problem = f"The rows of the note '{own[0].name}' name different patients."
+        raise AlnerError(problem, "Check --id-column.", at_line(source.path, own[-1].row))
+    source.notices["notes with a row missing"] += own[-1].line - own[0].line >= len(own)
+    texts = (_joint(a.text, b, is_cut, source) + b.text for a, b in pairwise(own))
+    return own[0]._replace(patient="".join(patients), text=own[0].text + "".join(texts))
 
 
 def _one(same_line: Iterable[_Part], source: Source) -> _Part:

@@ -61,6 +61,12 @@ def split_sentences(text: str, mode: SentenceMode = SentenceMode.AUTO) -> list[S
     return [Segment(*bounds, section) for bounds, section in zip(sentences, sections, strict=False)]
 
 
+def check_sentences(text: str, mode: SentenceMode) -> None:
+    """Raise what `split_sentences` would, without the work."""
+    if mode != SentenceMode.AUTO and len(text) > LONGEST_SENTENCE:
+        split_sentences(text, mode)
+
+
 def _trimmed(text: str, bounds: Iterable[Offsets]) -> Iterator[Offsets]:
     for start, end in bounds:
         piece = text[start:end]

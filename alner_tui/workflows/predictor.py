@@ -10,7 +10,7 @@ from alner_tui.store import Project
 from alner_tui.store.models import Card, current_model
 from alner_tui.text import Document, Sentence
 from alner_tui.text.passages import in_passages
-from alner_tui.text.sentences import SentenceMode, split_sentences
+from alner_tui.text.sentences import SentenceMode, check_sentences, split_sentences
 
 _CHUNK = 400_000  # Characters; what a kill costs at most, unless one document is longer.
 _SENTENCES_AT_ONCE = 4_096
@@ -67,6 +67,10 @@ class Predictor:
         self.card, self.mode = Card.read(folder), mode
         self.card.check_files(folder)
         self.model = load_model(folder.resolve())  # Absolute, so that it is no name on a hub.
+
+    def check(self, document: Document) -> None:
+        """Raise if the document cannot be cut into sentences."""
+        check_sentences(document.text, self.mode or self.card.splitting.mode_for(document.text))
 
     def sentences(self, document: Document) -> list[Sentence]:
         text = document.text

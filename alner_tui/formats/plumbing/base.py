@@ -2,17 +2,21 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, Literal, NamedTuple, TypeVar
 
 from alner_tui.errors import AlnerError
 from alner_tui.formats.plumbing.files import filled_lines, read_text, unpacked_name
 from alner_tui.text import Document, Span, Stretch
 
 LONGEST_DOCUMENT = 10_000_000  # Characters.
+WITHOUT_TEXT = "notes without text skipped"
 
 Notices = Counter[str]  # What was ignored or changed, and how often: {"relations ignored": 12}.
+SpansAs = Literal["labels", "suggestions"]
+Fact = TypeVar("Fact")
 
 
 @dataclass(frozen=True)
@@ -34,6 +38,9 @@ class ReadOptions:
     join: str | None = None  # Between the rows of a note; None: as the rows suggest.
     sample: int | None = None  # Groups to draw.
     seed: int = 0
+    spans_as: SpansAs | None = None  # None: as each file says.
+    columns: tuple[str, ...] = ()  # A table's other columns to keep, in each document's `meta`.
+    skip_bad: bool = False  # Leave out a record that cannot be read, rather than stop.
 
 
 @dataclass(frozen=True)
@@ -44,6 +51,8 @@ class Source:
     options: ReadOptions
     notices: Notices
     labels: Path | None = None
+    skipped: list[AlnerError] = field(default_factory=list)
+    _facts: dict[object, Any] = field(default_factory=dict, init=False, repr=False)
 
     @property
     def stem(self) -> str:
@@ -55,6 +64,33 @@ class Source:
 
     def label_lines(self) -> Iterator[tuple[str, str]]:
         return filled_lines(self.labels or self.path, self.options.encoding)
+
+    @contextmanager
+    def record(self) -> Iterator[None]:
+        """Around the reading of one record. With `skip_bad`, a fault costs that record alone."""
+        try:
+            yield
+        except AlnerError as error:
+            if not self.options.skip_bad:
+                raise
+            self.skipped.append(AlnerError(error.problem, error.remedy, error.where or self.path))
+
+    def without_text(self, where: str) -> None:
+        """A record whose text is null is never a reason to stop."""
+        self.notices[WITHOUT_TEXT] += 1
+        if self.options.skip_bad:
+            self.skipped.append(AlnerError("This note has no text.", "Check the export.", where))
+
+    def rehearsal(self) -> "Source":
+        """The same file, for a reading that counts nothing."""
+        return replace(self, notices=Counter(), skipped=[])
+
+    def once(self, find: Callable[["Source"], Fact]) -> Fact:
+        """A fact about the whole file, found when it is first asked for."""
+        if find not in self._facts:
+            self._facts[find] = find(self)
+        fact: Fact = self._facts[find]
+        return fact
 
 
 class Outgoing(NamedTuple):
@@ -73,6 +109,11 @@ def labelled_document(
 ) -> Document:
     """A document that was read from end to end."""
     return Document(name, text, tuple(spans), (Stretch(0, len(text)),), group, where)
+
+
+def own_stretches(spans: Iterable[Span]) -> tuple[Stretch, ...]:
+    """For spans that were judged one by one, and say nothing of the text around them."""
+    return tuple(Stretch(span.start, span.end, frozenset([span.label])) for span in spans)
 
 
 def malformed(kind: str, shape: str, where: str) -> AlnerError:

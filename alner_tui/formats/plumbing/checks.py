@@ -22,6 +22,8 @@ def checked(document: Document, notices: Notices) -> Document:
     for stretch in document.labelled:
         if not 0 <= stretch.start <= stretch.end <= len(document.text):
             raise _outside("labelled stretch", stretch.start, stretch.end, document)
+    for suggestion in document.suggestions:
+        _check_span(suggestion.span, document)
     if not document.spans:
         return document
     for span in document.spans:

@@ -125,9 +125,26 @@ def read_text(path: Path, encoding: str | None = None, limit: int = LARGEST_WHOL
 
 def read_lines(path: Path, encoding: str | None = None) -> Iterator[tuple[int, str]]:
     """Lines numbered from 1, each with its own line end."""
+    for number, line in record_lines(path, encoding):
+        yield number, check_line(line, path, number)
+
+
+def record_lines(path: Path, encoding: str | None = None) -> Iterator[tuple[int, str]]:
+    """As `read_lines`, but a stray NUL or an overlong line is left for its record to be refused.
+
+    Such a line is cut just past the limit.
+    """
     with open_text(path, encoding) as file:
         for number, line in enumerate(iter(lambda: file.readline(LONGEST_LINE + 1), ""), 1):
-            yield number, _checked(line, LONGEST_LINE, path, number)
+            if number == 1 and "\0" in line[:4]:  # As in UTF-16 without its mark.
+                _checked(line, LONGEST_LINE, path, number)
+            yield number, line
+            while len(line) > LONGEST_LINE and line[-1] not in "\r\n":
+                line = file.readline(LONGEST_LINE + 1)
+
+
+def check_line(line: str, path: Path, number: int) -> str:
+    return _checked(line, LONGEST_LINE, path, number)
 
 
 def filled_lines(path: Path, encoding: str | None = None) -> Iterator[tuple[str, str]]:

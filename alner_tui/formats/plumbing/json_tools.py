@@ -1,6 +1,7 @@
 """The formats that are JSON records. A record's keys show which tool wrote it."""
 
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from itertools import groupby
 
 from alner_tui.formats import doccano, huggingface, jsonl, label_studio, medcat, phee, prodigy
@@ -12,9 +13,18 @@ _Parser = Callable[[Iterable[tuple[str, Record]], Source], Iterable[Document]]
 
 
 def _each(from_record: Callable[[Record, str, Source], Iterable[Document]]) -> _Parser:
-    return lambda records, source: (
-        document for where, record in records for document in from_record(record, where, source)
-    )
+    def parse(records: Iterable[tuple[str, Record]], source: Source) -> Iterator[Document]:
+        for where, record in records:
+            with source.record():
+                for document in from_record(record, where, source):
+                    yield _with_columns(document, record, source)
+
+    return parse
+
+
+def _with_columns(document: Document, record: Record, source: Source) -> Document:
+    kept = {name: record[name.lower()] for name in source.options.columns if name.lower() in record}
+    return replace(document, meta={**document.meta, **kept}) if kept else document
 
 
 TOOLS: dict[str, _Parser] = {
@@ -29,7 +39,7 @@ TOOLS: dict[str, _Parser] = {
 
 
 def _tool_of(record: Record) -> str:
-    if record.get("answer") in ("accept", "reject", "ignore") or "_input_hash" in record:
+    if record.get("answer") in ("accept", "reject", "ignore") or prodigy.is_task(record):
         return "prodigy"
     if "spans" in record:
         return "jsonl"

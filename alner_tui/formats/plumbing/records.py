@@ -8,7 +8,7 @@ from pydantic import BaseModel, BeforeValidator, ValidationError
 
 from alner_tui.errors import AlnerError, at_line
 from alner_tui.formats.plumbing.base import Source
-from alner_tui.formats.plumbing.files import filled_lines, open_text, read_text
+from alner_tui.formats.plumbing.files import check_line, open_text, read_text, record_lines
 from alner_tui.text import Document
 
 Record = dict[str, Any]
@@ -34,9 +34,15 @@ Offset = Annotated[int, BeforeValidator(_no_boolean)]
 def read_records(source: Source) -> Iterator[tuple[str, Record]]:
     """Each record after its place, with its keys in lower case."""
     for where, value in _values(source):
-        if not isinstance(value, dict):
-            raise AlnerError("This is not a JSON object.", "Give one for each document.", where)
-        yield where, {key.lower(): item for key, item in value.items()}
+        with source.record():
+            if not isinstance(value, dict):
+                raise AlnerError("This is not a JSON object.", "Give one for each document.", where)
+            record = {key.lower(): item for key, item in value.items()}
+            text = record.get("text", "")
+            if (text is None or text != text) and "tokens" not in record:  # pandas writes NaN.
+                source.without_text(where)
+            else:
+                yield where, record
 
 
 def _values(source: Source) -> Iterator[tuple[str, Any]]:
@@ -47,8 +53,12 @@ def _values(source: Source) -> Iterator[tuple[str, Any]]:
         for number, value in enumerate(whole if isinstance(whole, list) else [whole], 1):
             yield f"{source.path}, record {number}", value
     else:
-        for where, line in filled_lines(source.path, source.options.encoding):
-            yield where, _parse(line, source, where)
+        for number, line in record_lines(source.path, source.options.encoding):
+            if not line.isspace():
+                where = at_line(source.path, number)
+                with source.record():
+                    bare = check_line(line, source.path, number).rstrip("\r\n")
+                    yield where, _parse(bare, source, where)
 
 
 def _parse(text: str, source: Source, where: str = "") -> Any:

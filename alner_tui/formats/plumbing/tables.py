@@ -13,7 +13,7 @@ from alner_tui.errors import AlnerError, at_line
 from alner_tui.formats.plumbing.files import (
     LONGEST_LINE,
     check_unpacked_size,
-    read_lines,
+    record_lines,
     suffix_of,
 )
 
@@ -116,7 +116,7 @@ class _Separated:
 
     def __iter__(self) -> Iterator[Row]:
         csv.field_size_limit(LONGEST_LINE)
-        lines = (line for _, line in read_lines(self.path, self.encoding))
+        lines = (line for _, line in record_lines(self.path, self.encoding))
         reader = csv.reader(
             lines, delimiter=self.separator, skipinitialspace=self.is_spaced, strict=True
         )
