@@ -6,6 +6,9 @@ from itertools import chain
 import numpy as np
 from numpy.typing import NDArray
 
+from alner_tui.text.tokens import tokenize
+from alner_tui.text.view import has_invisible
+
 Positions = NDArray[np.integer]
 
 
@@ -14,8 +17,12 @@ def word_offsets(
 ) -> tuple[Positions, Positions]:
     """Where each word starts and ends in its text.
 
-    Every character but white space is in exactly one word, so their lengths give their places.
+    In plain text, every character but white space is in exactly one word, so their lengths give
+    their places.
     """
+    if any(map(has_invisible, texts)):
+        edges = np.array([token for text in texts for token in tokenize(text)], np.intp)
+        return edges[:, 0], edges[:, 1]
     sizes = np.fromiter(map(len, chain.from_iterable(split)), np.intp)
     characters = np.frombuffer("".join(texts).encode("utf-32-le", "surrogatepass"), "<U1")
     visible, stops = np.flatnonzero(~np.strings.isspace(characters)), np.cumsum(sizes)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from alner_tui.text.documents import Example
 from alner_tui.text.spans import Span
 from alner_tui.text.tokens import Offsets, cut_at
+from alner_tui.text.view import readable
 
 
 def tag_names(types: Sequence[str]) -> list[str]:
@@ -64,4 +65,6 @@ def tag(example: Example, types: Sequence[str]) -> Tagged:
     text = example.sentence.text
     spans = flatten((span for span in example.spans if span.label in types), text)
     tokens = cut_at(example.sentence.tokens, (edge for s in spans for edge in (s.start, s.end)))
-    return Tagged([text[start:end] for start, end in tokens], tokens, encode(tokens, spans, types))
+    tokens = [(start, end) for start, end in tokens if readable(text[start:end])] or tokens
+    words = [readable(word := text[start:end]) or word for start, end in tokens]
+    return Tagged(words, tokens, encode(tokens, spans, types))

@@ -6,8 +6,10 @@ from functools import cached_property
 from hashlib import blake2b
 from typing import Any
 
+from alner_tui.text.headings import SectionKind, section_kind
 from alner_tui.text.spans import Span, Stretch, Suggestion
 from alner_tui.text.tokens import Offsets, count_cost_tokens, split_words, tokenize
+from alner_tui.text.view import readable
 
 
 def stable_hash(text: str) -> int:
@@ -17,7 +19,7 @@ def stable_hash(text: str) -> int:
 
 def repeat_key(section: str, text: str) -> int:
     """What the repeats of a sentence share: the same words under the same heading."""
-    return stable_hash(f"{section.casefold()}\n{' '.join(text.split())}")
+    return stable_hash(f"{section.casefold()}\n{' '.join(readable(text).split())}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,7 +44,11 @@ class Document:
 
 @dataclass(frozen=True)
 class Sentence:
-    """What learners and strategies see. It has no field for labels."""
+    """What learners and strategies see. It has no field for labels.
+
+    Its `text` is masked: it has the offsets of the document's own, with invisible characters in the
+    place of markup. `view.readable` makes it, or a slice of it, fit to show or compare.
+    """
 
     id: int
     text: str = field(repr=False)
@@ -56,6 +62,10 @@ class Sentence:
     @property
     def end(self) -> int:
         return self.start + len(self.text)
+
+    @property
+    def section_kind(self) -> SectionKind:
+        return section_kind(self.section)
 
     @cached_property
     def tokens(self) -> list[Offsets]:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from textual.content import Content
 from textual.content import Span as Styled
 
+from alner_tui.text.view import View
 from alner_tui.tui.safe import visible
 
 # Pale enough for black text, so that they read on light and dark themes alike.
@@ -29,7 +30,11 @@ def type_style(label: str, types: Sequence[str]) -> str:
 
 def marked(text: str, marks: Iterable[Mark]) -> Content:
     """Later marks are drawn over earlier ones."""
-    inside = [m._replace(start=max(m.start, 0), end=min(m.end, len(text))) for m in marks]
+    view = View(text)
+    inside = [
+        m._replace(start=view.index(max(m.start, 0)), end=view.index(min(m.end, len(text))))
+        for m in marks
+    ]
     content = Content(visible(text), [Styled(m.start, m.end, m.style) for m in inside])
     parts, done = [], 0
     for mark in sorted((m for m in inside if m.tag), key=lambda m: (m.end, -m.start)):

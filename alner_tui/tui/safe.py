@@ -4,20 +4,26 @@ from textual.app import App
 from textual.content import Content
 
 from alner_tui.errors import AlnerError, describe
+from alner_tui.text.view import HIDDEN, readable
 
 # One visible character for each that a terminal would obey or Textual would drop, so that
 # offsets still hold. A sentence flows as one paragraph, so its line ends are spaces.
 _STAND_INS = {
     **{code: 0x2400 + code for code in range(0x20)},
-    **dict.fromkeys((*range(0x7F, 0xA0), *range(0x202A, 0x202F), *range(0x2066, 0x206A)), 0xFFFD),
-    **dict.fromkeys((0x200B, 0x200E, 0x200F, 0xFEFF), 0xFFFD),
+    **dict.fromkeys(range(0x7F, 0xA0), 0xFFFD),
+    0xAD: ord(HIDDEN),  # Terminals disagree on the width of a soft hyphen.
     **dict.fromkeys(map(ord, "\n\r\t\u2028\u2029"), ord(" ")),
 }
 
 
-def visible(text: str) -> str:
-    """The same number of characters, none of which does anything."""
+def stood_in(text: str) -> str:
+    """The same number of characters, for laying out. Invisible ones stay, and take no room."""
     return text.translate(_STAND_INS)
+
+
+def visible(text: str) -> str:
+    """The readable characters, none of which does anything."""
+    return stood_in(readable(text))
 
 
 def plain(text: str) -> Content:

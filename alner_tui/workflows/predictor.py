@@ -9,8 +9,10 @@ from alner_tui.learners import Progress, load_model, silent
 from alner_tui.store import Project
 from alner_tui.store.models import Card, current_model
 from alner_tui.text import Document, Sentence
+from alner_tui.text.markup import masked
 from alner_tui.text.passages import in_passages
 from alner_tui.text.sentences import SentenceMode, check_sentences, split_sentences
+from alner_tui.text.view import readable
 
 _CHUNK = 400_000  # Characters; what a kill costs at most, unless one document is longer.
 _SENTENCES_AT_ONCE = 4_096
@@ -18,7 +20,10 @@ _SENTENCES_AT_ONCE = 4_096
 
 @dataclass(slots=True)
 class Mention:
-    """A predicted span. Offsets are code points into the whole text, end exclusive."""
+    """A predicted span. Offsets are code points into the whole text, end exclusive.
+
+    Its `text` and `sentence` are as a person reads them, without markup.
+    """
 
     start: int
     end: int
@@ -78,7 +83,8 @@ class Predictor:
             segments = split_sentences(text, self.mode or self.card.splitting.mode_for(text))
         except AlnerError as error:
             raise AlnerError(error.problem, error.remedy, document.source) from None
-        bare = [Sentence(0, text[a:b], document.id, a, section) for a, b, section in segments]
+        shown = masked(text)
+        bare = [Sentence(0, shown[a:b], document.id, a, section) for a, b, section in segments]
         return in_passages(bare, bare)
 
     def mentions(
@@ -101,8 +107,8 @@ class Predictor:
                         end=sentence.start + span.end,
                         label=span.label,
                         confidence=round(confidence, 3),
-                        text=sentence.text[span.start : span.end],
-                        sentence=sentence.text,
+                        text=readable(sentence.text[span.start : span.end]),
+                        sentence=readable(sentence.text),
                         section=sentence.section,
                     )
                     for span, confidence in zip(spans, confidences, strict=True)

@@ -142,8 +142,8 @@ TEXTS = st.lists(
 
 @st.composite
 def documents(draw, tangled):
-    text = draw(TEXTS.filter(str.strip))
-    solid = [at for at, character in enumerate(text) if not character.isspace()]
+    text = draw(TEXTS.filter(lambda text: text.replace("\u200d", "").strip()))
+    solid = [at for at, character in enumerate(text) if character.strip().strip("\u200d")]
 
     def pieces():
         edges = sorted(draw(st.sets(st.sampled_from(solid), min_size=1, max_size=6)))

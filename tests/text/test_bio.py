@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from alner_tui.text import Example, Sentence, Span, bio
 from alner_tui.text.arrays import tagged_runs, word_offsets
 from alner_tui.text.tokens import count_cost_tokens, split_words, tokenize
+from alner_tui.text.view import readable
 
 TYPES = ("A", "B")
 
@@ -16,9 +17,10 @@ def decode(tokens, tags):
 
 @given(st.text())
 def test_tokens_hold_every_character_but_white_space_in_order(text):
-    words = [text[start:end] for start, end in tokenize(text)]
+    text = text if readable(text).strip() else readable(text)
+    words = [readable(text[start:end]) for start, end in tokenize(text)]
     assert words == split_words(text)
-    assert "".join(words) == "".join(text.split())
+    assert "".join(words) == "".join(readable(text).split())
 
 
 def test_letters_part_from_digits_but_cost_counts_whole_words():

@@ -3,7 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from alner_tui.errors import AlnerError
+from alner_tui.text.markup import masked
 from alner_tui.text.sentences import SentenceMode, split_sentences
+from alner_tui.text.view import readable
 
 WRAPPED = "She came to the clinic on Monday with a week of nausea and poor intake,"
 
@@ -25,12 +27,19 @@ CASES = [
     "Cultures grew E. coli and S. aureus.| Started cefazolin.",
     "pt afebrile.| denies pain.",
     "Stop it if a rash appears. ( 5.2 )|\n\nCall us.",
+    "He started ART.| Viral load fell.| It grew staph.| Cefazolin was given.",
+    "Has intermit. claudication and Strep. Pyogenes.",
+    "It was stopped.|She is well.",
+    "She  was given  Aspirin by Dr.  Lee.",
+    "aspirin 81 mg|  senna 2 tablets|  warfarin 5 mg",
+    "NO E. COLI WAS SEEN.| GAVE 5 MG. DAILY.",
+    "هل تتألم؟| لا.",
     "发热。|咳嗽。",
 ]
 
 
 def pieces(text, mode=SentenceMode.AUTO):
-    return [text[start:end] for start, end, _ in split_sentences(text, mode)]
+    return [readable(masked(text)[start:end]) for start, end, _ in split_sentences(text, mode)]
 
 
 @pytest.mark.parametrize("case", CASES)
@@ -69,7 +78,7 @@ def test_other_modes():
 )
 def test_every_visible_character_is_in_one_sentence(text, mode):
     found = pieces(text, mode)
-    assert "".join("".join(found).split()) == "".join(text.split())
+    assert "".join("".join(found).split()) == "".join(readable(masked(text)).split())
     assert all(piece and piece == piece.strip() for piece in found)
 
 

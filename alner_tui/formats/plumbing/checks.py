@@ -7,6 +7,8 @@ from itertools import pairwise
 from alner_tui.errors import AlnerError
 from alner_tui.formats.plumbing.base import LONGEST_DOCUMENT, Notices
 from alner_tui.text import Document, Span
+from alner_tui.text.markup import masked
+from alner_tui.text.view import readable
 
 LONGEST_ID = 500
 MOST_SPANS = 1_000_000
@@ -24,7 +26,7 @@ def checked(document: Document, notices: Notices) -> Document:
             raise _outside("labelled stretch", stretch.start, stretch.end, document)
     for suggestion in document.suggestions:
         _check_span(suggestion.span, document)
-    if not document.spans:
+    if not (document.spans or document.suggestions):
         return document
     for span in document.spans:
         _check_span(span, document)
@@ -33,10 +35,24 @@ def checked(document: Document, notices: Notices) -> Document:
     if len(spans) > MOST_SPANS or covered > MOST_COVER * max(len(document.text), 1_000):
         problem = f"Spans are limited to {MOST_SPANS:,}, covering the text {MOST_COVER} times."
         raise AlnerError(problem, "Check the offsets, or split the document.", document.source)
-    if spans == document.spans:
-        return document
-    notices["repeated spans kept once"] += len(document.spans) - len(spans)
-    return replace(document, spans=spans)
+    if spans != document.spans:
+        notices["repeated spans kept once"] += len(document.spans) - len(spans)
+        document = replace(document, spans=spans)
+    shown = masked(document.text)
+    return document if shown.isascii() else _in_words(document, shown, notices)
+
+
+def _in_words(document: Document, shown: str, notices: Notices) -> Document:
+    """A span on markup alone, such as a font's name, would belong to no sentence."""
+
+    def is_read(span: Span) -> bool:
+        return any(readable(shown[start:end]).strip() for start, end in span.pieces)
+
+    spans = tuple(filter(is_read, document.spans))
+    suggestions = tuple(s for s in document.suggestions if is_read(s.span))
+    lost = len(document.spans) + len(document.suggestions) - len(spans) - len(suggestions)
+    notices["spans left out, as they hold only markup"] += lost
+    return replace(document, spans=spans, suggestions=suggestions) if lost else document
 
 
 def _bare(span: Span) -> Span:

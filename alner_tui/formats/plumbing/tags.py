@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from alner_tui.formats.plumbing.base import Notices, Outgoing
 from alner_tui.text import Document, Span
 from alner_tui.text.bio import encode, flatten, tag_names
-from alner_tui.text.tokens import Offsets, tokenize
+from alner_tui.text.tokens import Offsets, tokenize_untouched
 
 TAG = re.compile(r"[O0]|[BIESLU](?:[-_]\S.*)?", re.IGNORECASE)
 UNTYPED = "Entity"  # For files whose tags are a bare B and I.
@@ -65,11 +65,11 @@ def trimmed(spans: Iterable[Span], text: str, notices: Notices) -> list[Span]:
     return sorted(kept)
 
 
-def tokens_for(text: str, spans: Iterable[Span]) -> list[Offsets]:
-    """Words, cut again at the spans' edges."""
-    cuts = sorted({edge for span in spans for edge in (span.start, span.end)})
+def tokens_for(text: str, spans: Iterable[Span], starts: Iterable[int] = ()) -> list[Offsets]:
+    """Words, cut again at the spans' edges and the sentences' starts."""
+    cuts = sorted({edge for span in spans for edge in (span.start, span.end)}.union(starts))
     tokens: list[Offsets] = []
-    for start, end in tokenize(text):
+    for start, end in tokenize_untouched(text):
         inner = cuts[bisect_right(cuts, start) : bisect_left(cuts, end)]
         tokens += zip([start, *inner], [*inner, end], strict=True)
     return tokens
@@ -89,7 +89,8 @@ def tagged_sentences(record: Outgoing, notices: Notices) -> list[TaggedSentence]
     whole = trimmed(continuous(record.document, notices), text, notices)
     spans = flatten(whole, text)
     notices["spans left out, as they overlap a shorter one"] += len(whole) - len(spans)
-    tokens, types = tokens_for(text, spans), sorted({span.label for span in spans})
+    tokens = tokens_for(text, spans, record.sentence_starts)
+    types = sorted({span.label for span in spans})
     names, starts = tag_names(types), set(record.sentence_starts)
     sentences: list[TaggedSentence] = []
     for token, tag in zip(tokens, encode(tokens, spans, types), strict=True):

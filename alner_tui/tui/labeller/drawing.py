@@ -13,9 +13,10 @@ from rich.style import Style
 from rich.text import Text
 
 from alner_tui.text import Span
+from alner_tui.text.view import View
 from alner_tui.tui.labeller.editor import Editor
 from alner_tui.tui.marks import type_style
-from alner_tui.tui.safe import visible
+from alner_tui.tui.safe import stood_in, visible
 
 _SELECTED = "bold reverse #ffffff on #000000"
 _LETTER = "#c9923e"  # Like the keys in the footer, but quieter.
@@ -25,7 +26,7 @@ class Line(NamedTuple):
     """One screen line of a wrapped sentence."""
 
     start: int
-    text: str  # Safe to show, and as long as the original.
+    text: str  # As long as the original; `visible` makes it fit to show.
 
     @property
     def end(self) -> int:
@@ -42,7 +43,7 @@ class Line(NamedTuple):
 def wrap(text: str, width: int) -> list[Line]:
     """Break at spaces, and inside a word only if it is wider than a line."""
     lines, line, start, used = [], "", 0, 0
-    for word in re.findall(r"[^ ]+ *| +", visible(text)):
+    for word in re.findall(r"[^ ]+ *| +", stood_in(text)):
         for part in chop_cells(word, width) if cell_len(word.rstrip()) > width else [word]:
             if line and used + cell_len(part.rstrip()) > width:
                 lines.append(Line(start, line))
@@ -62,11 +63,14 @@ def type_colour(label: str, types: Sequence[str]) -> Style:
 
 def draw(line: Line, editor: Editor, terms: Sequence[Span], types: Sequence[str]) -> list[Text]:
     """The letters, the text, and one or more rows of tags."""
-    text, (first, last) = Text(line.text), editor.selection
+    view = View(line.text)
+    text, (first, last) = Text(view.text), editor.selection
 
     def paint(start: int, end: int, style: str) -> None:
         if start < line.end and end > line.start:
-            text.stylize(style, max(start - line.start, 0), end - line.start)
+            text.stylize(
+                style, view.index(max(start - line.start, 0)), view.index(end - line.start)
+            )
 
     for span in sorted(editor.marks, key=lambda span: span.start - span.end):
         for start, end in span.pieces:

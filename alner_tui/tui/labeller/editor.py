@@ -9,6 +9,7 @@ from rich.cells import split_graphemes
 
 from alner_tui.text import Sentence, Span
 from alner_tui.text.tokens import Offsets
+from alner_tui.text.view import View
 from alner_tui.tui.safe import visible
 
 # Those that are no command in either case.
@@ -90,8 +91,9 @@ class Editor:
     @cached_property
     def _characters(self) -> list[Offsets]:
         """As a reader counts them: a letter with its accents is one."""
+        view = View(self.text)
         found = split_graphemes(visible(self.text))[0]
-        return [(a, b) for a, b, _ in found if not self.text[a].isspace()] or self.tokens
+        return [view.back(a, b) for a, b, _ in found if not view.text[a].isspace()] or self.tokens
 
     def move_character(self, step: int, extend: bool = False) -> None:
         """From a word, moving goes to its first or last character; extending moves its end."""
@@ -188,7 +190,7 @@ class Editor:
         piece[side] = edges[0 if step > 0 else -1]
         if piece[0] < piece[1]:
             fragments = tuple((a, b) for a, b in pieces) if old.fragments else ()
-            span = Span(pieces[0][0], pieces[-1][1], old.label, fragments)
+            span = replace(old, start=pieces[0][0], end=pieces[-1][1], fragments=fragments)
             self._change([old], span)
             self.select_span(span)
 

@@ -80,6 +80,26 @@ ACTIONS = {
     for key in keys.split()
 }
 
+_AZERTY_DIGITS = "&é\"'(-è_çà§"  # What its top row types without Shift.
+
+
+def why_nothing(key: str) -> str:
+    """What to tell someone who typed a character that is no key of the screen's.
+
+    Keys are not guessed from their place on the keyboard, as one script has several layouts.
+    """
+    if key in _AZERTY_DIGITS:
+        return f"{key} is no key. On an AZERTY layout, hold Shift for a type's number."
+    if key.isascii():
+        return f"{key} does nothing here. ? lists the keys."
+    return f"{key} is no key: use a Latin layout, or the arrows."
+
+
+def is_missed_word(key: str) -> bool:
+    """Whether a character that did nothing was meant to select a word."""
+    return key.isalpha() and key not in _AZERTY_DIGITS
+
+
 FOOTER = [
     [
         ("Enter", "save"),

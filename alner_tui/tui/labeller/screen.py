@@ -18,7 +18,7 @@ from alner_tui.store.training import TrainingData
 from alner_tui.tui.labeller import panels
 from alner_tui.tui.labeller.dialogs import LabellerHelp, Question, TypeChoice
 from alner_tui.tui.labeller.editor import LETTERS, Editor
-from alner_tui.tui.labeller.keys import ACTIONS, FOOTER, TYPE_KEYS
+from alner_tui.tui.labeller.keys import ACTIONS, FOOTER, TYPE_KEYS, is_missed_word, why_nothing
 from alner_tui.tui.labeller.panels import Panel
 from alner_tui.tui.labeller.sentence_view import SentenceView
 from alner_tui.tui.labeller.session import Session, Visit
@@ -42,6 +42,7 @@ class LabelScreen(Screen[None], inherit_bindings=False):
         is_share = self._budget.unit is Unit.PERCENT
         self._pool_size = TrainingData(self.tasks.project).cost().sentences if is_share else 0
         self._types, self._failure, self._notice = self.tasks.ledger.types.names, "", ""
+        self._missed = ""  # A letter that selected no word, until another key does.
         self._shown: Visit | None = None
         self._opening: Awaitable[None] | None = None
         self._last_running = 0  # How many sentences had been saved when the engine last ran.
@@ -111,15 +112,25 @@ class LabelScreen(Screen[None], inherit_bindings=False):
         self.session.count_time()
         self._notice = ""
         with self._guarded():
-            if key in ACTIONS:
+            visit = self.session.visit
+            if self._missed and key in (*TYPE_KEYS, "space"):
+                self._notice = f"Nothing was marked. {why_nothing(self._missed)}"
+            elif key in ACTIONS:
+                self._missed = ""
                 ACTIONS[key](self)
             elif key in TYPE_KEYS:
                 self._mark(TYPE_KEYS.index(key))
-            elif len(key) == 1 and key in LETTERS:
-                self.edit(Editor.jump, key)
+            elif visit and key in visit.editor.letters:
+                self._missed = ""
+                visit.editor.jump(key)
+            elif visit and len(key) == 1:
+                # The next key must not mark, or extend from, the word that happens to be selected.
+                self._missed = key if is_missed_word(key) else self._missed
+                self._notice, visit.editor.awaits_last_word = visible(why_nothing(key)), False
             self.redraw()
 
     def on_sentence_view_pointed(self) -> None:
+        self._missed = ""
         self.session.count_time()
         self.redraw()
 

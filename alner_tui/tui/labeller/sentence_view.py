@@ -11,6 +11,7 @@ from textual.widget import Widget
 
 from alner_tui.tui.labeller.drawing import Line, draw, line_of, wrap
 from alner_tui.tui.labeller.session import Visit
+from alner_tui.tui.safe import visible
 
 _CONTEXT = "italic #8793a3"
 _SPARE = 4  # Columns for a tag that is wider than the last word of a line.
@@ -117,4 +118,4 @@ class SentenceView(Widget):
 
 
 def _context(lines: Sequence[Line]) -> list[_Row]:
-    return [_Row(Text(line.text, _CONTEXT)) for line in lines]
+    return [_Row(Text(visible(line.text), _CONTEXT)) for line in lines]
