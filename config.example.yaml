@@ -109,3 +109,14 @@ labelling:
   idle_seconds: 60
   # What each type means, shown while labelling: {TYPE: text}.
   guidelines: {}
+
+# Your own cues for negated, uncertain, hypothetical, historical, family and allergy.
+context:
+  # Cues that come before a span, by attribute: {negated: [nil by way of, kein]}.
+  before: {}
+  # Cues that come after a span: {uncertain: [to be confirmed]}.
+  after: {}
+  # Phrases that no cue reaches past: {negated: [aber]}.
+  stops: {}
+  # Phrases that hold a cue and are none: {negated: [no doubt]}.
+  ignore: {}

@@ -1,0 +1,116 @@
+"""The drugs that a note blames for an event, likeliest first.
+
+Each mention of a drug gets a score from its place and from the words around it. A drug's chance is
+the sum over its mentions. The weights were fitted to model-labelled case reports.
+"""
+
+import re
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Sequence
+from math import exp, log, log1p
+from typing import NamedTuple
+
+from alner_tui.text.documents import Sentence
+from alner_tui.text.headings import SectionKind
+from alner_tui.text.tokens import Offsets
+from alner_tui.text.view import readable
+
+_STOPPED = "discontinu|stop|withdr[ae]w|withh[eo]ld|held|hold|ceas|cessat|suspend|interrupt|d/c"
+_FEW_WORDS = r"(?:[\w/-]+,? ){0,3}"
+_CUES_BEFORE = {
+    "blamed": r"\b(?:(?:due|secondary|attribut\w+|related|reaction|allergy|sensitivity) to|2/2"
+    r"|(?:caused|induced|triggered) by|associated with|from|(?:effects?|overdose|ingestion) of)",
+    "preceded": r"\b(?:after|following|since|during|on|under|post|while|receiv\w+|taking|taken)",
+    "stopped": rf"\b(?:{_STOPPED})\w*",
+    "remedy": r"\b(?:(?:treated|managed|replaced|improved|resolved) (?:with|by)|started on|reversed"
+    r"|(?:switched|changed|responded|responsive) to|given|required|requiring)",
+}
+_CUES_AFTER = {
+    "blamed": r"\W{0,2}(?:induced|associated|related|toxicity|overdose|poisoning|intoxication"
+    r"|allergy|hypersensitivity|caus\w+)",
+    "stopped": rf"[^.;]{{0,40}}?\b(?:{_STOPPED})",
+    "remedy": r"[^.;]{0,30}?\b(?:was|were) (?:started|given|initiated|administered|added|begun)",
+}
+_BEFORE = {name: re.compile(f"{cue} {_FEW_WORDS}$") for name, cue in _CUES_BEFORE.items()}
+_AFTER = {name: re.compile(cue) for name, cue in _CUES_AFTER.items()}
+_CLASS = re.compile(r"(?:therap(?:y|ies)|treatment|drugs?|medications?|agents?|biotics?|tors?)$")
+_NEAR = 60  # Characters on each side of a drug in which cues are looked for.
+_MOST, _LEAST_SHARE = 5, 0.1  # A drug is listed if it has this share of the first one's chance.
+
+WEIGHTS = {
+    "doubt": -4.0,
+    "same sentence": 0.8,
+    "distance before": -0.3,
+    "distance after": -1.6,
+    "comes after": -0.7,
+    "blamed": 1.3,
+    "preceded": 0.6,
+    "stopped": 1.6,
+    "remedy": -1.4,
+    "is class": -0.3,
+    "among allergies": -3.0,
+}
+
+
+class DrugMention(NamedTuple):
+    """A drug in a note. Mentions of the same `concept` count as one drug."""
+
+    start: int
+    end: int
+    name: str
+    concept: str
+    confidence: float = 1.0
+
+
+class Suspects:
+    """The drugs of one note, ready to be ranked for each of its events."""
+
+    def __init__(self, sentences: Sequence[Sentence], drugs: Sequence[DrugMention]) -> None:
+        self._starts, self._drugs = [sentence.start for sentence in sentences], drugs
+        self._own = [_signs(sentences[self._place(drug.start)], drug) for drug in drugs]
+
+    def _place(self, offset: int) -> int:
+        return max(bisect_right(self._starts, offset) - 1, 0)
+
+    def signs(self, event: Offsets) -> list[dict[str, float]]:
+        """For each mention, the values that `WEIGHTS` weighs."""
+        (start, end), place, found = event, self._place(event[0]), []
+        for drug, own in zip(self._drugs, self._own, strict=True):
+            is_later = drug.start >= end
+            distance = log1p(max(drug.start - end, start - drug.end, 0) / 20)
+            placed = {
+                "same sentence": self._place(drug.start) == place,
+                "distance after" if is_later else "distance before": distance,
+                "comes after": is_later,
+                "remedy": own["remedy"] * is_later,
+            }
+            found.append(own | placed)
+        return found
+
+    def of(self, event: Offsets) -> tuple[str, ...]:
+        """The names of the likeliest drugs, as their first mentions spell them."""
+        chances, names = defaultdict[str, float](float), dict[str, str]()
+        for drug, signs in zip(self._drugs, self.signs(event), strict=True):
+            if (drug.start, drug.end) != event:
+                name = names.setdefault(drug.concept, drug.name)
+                chances[name] += exp(sum(WEIGHTS[sign] * value for sign, value in signs.items()))
+        ranked = sorted(chances, key=lambda name: -chances[name])[:_MOST]
+        return tuple(name for name in ranked if chances[name] >= _LEAST_SHARE * chances[ranked[0]])
+
+
+def _signs(sentence: Sentence, drug: DrugMention) -> dict[str, float]:
+    start, end = drug.start - sentence.start, drug.end - sentence.start
+    before, after = (
+        re.sub(r"\s+", " ", readable(text).casefold())
+        for text in (sentence.text[max(start - _NEAR, 0) : start], sentence.text[end : end + _NEAR])
+    )
+    signs: dict[str, float] = {
+        name: bool(cue.search(before) or (name in _AFTER and _AFTER[name].match(after)))
+        for name, cue in _BEFORE.items()
+    }
+    return signs | {
+        "doubt": -log(max(drug.confidence, 0.01)),
+        "is class": bool(_CLASS.search(drug.name.casefold())),
+        "among allergies": sentence.section_kind is SectionKind.ALLERGIES,
+    }
