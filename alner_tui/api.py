@@ -1,6 +1,7 @@
 """alner from Python. Bad input raises `AlnerError`, with the message that the command gives."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from math import isnan
 from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
@@ -49,16 +50,28 @@ class Model:
         return next(self.predict_many([text]))
 
     def predict_many(self, texts: Iterable[str]) -> Iterator[list[Mention]]:
-        """The spans of each note, in batches and in constant memory, as `alner predict` does."""
+        """The spans of each note, in batches and in constant memory, as `alner predict` does.
+
+        A missing text (None, NaN or pandas' NA) has none.
+        """
         if isinstance(texts, str):
             raise AlnerError("predict_many was given one text.", "Give a list, or use predict.")
+        if isinstance(texts, Mapping) or hasattr(texts, "columns"):  # It would give its keys.
+            remedy = 'Give the texts alone, such as frame["text"].'
+            raise AlnerError(f"predict_many was given a {type(texts).__name__}.", remedy)
+        return self._predict(texts)
+
+    def _predict(self, texts: Iterable[str]) -> Iterator[list[Mention]]:
         for chunk in chunks(_document(text, n) for n, text in enumerate(texts, 1)):
             yield from self._predictor.mentions(chunk)
 
 
 def _document(text: object, number: int) -> Document:
     where = f"Text {number}"
-    if not isinstance(text, str):  # A data frame's empty cell is a float.
+    is_nan = isinstance(text, float) and isnan(text)
+    if text is None or is_nan or type(text).__name__ == "NAType":  # A data frame's empty cell.
+        return Document("", "", source=where)
+    if not isinstance(text, str):
         raise AlnerError(f"This is a {type(text).__name__}.", "Give a string.", where)
     return Document("", text, source=where)
 

@@ -1,10 +1,18 @@
 """The one error that users see, and a description of any other that holds no patient text."""
 
+import errno
+import os
+import re
 import sqlite3
 import traceback
 from collections.abc import Iterable
 from difflib import get_close_matches
 from pathlib import Path
+
+_REMEDIES: dict[int | None, str] = dict.fromkeys(
+    (errno.ENOSPC, errno.EDQUOT, errno.EFBIG),
+    "Free some disk space, or write to another disk, and try again.",
+)
 
 
 class AlnerError(Exception):
@@ -30,13 +38,30 @@ def unknown(
     return AlnerError(f"Unknown {kind} '{name}'.", hint + choices, where)
 
 
+class DamagedFile(AlnerError):
+    """A file of the project that cannot be read as what it should be."""
+
+
+def is_damage(error: BaseException) -> bool:
+    code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+    return isinstance(error, DamagedFile) or code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+
+
 def describe(error: BaseException) -> str:
     """A message that is safe to show or store: an unforeseen error's own may quote a note."""
     if isinstance(error, AlnerError):
         return str(error)
+    if code := re.search(r"\(os error (\d{1,3})\)", str(error)):  # As safetensors reports one.
+        error = OSError(int(code[1]), os.strerror(int(code[1])))
     if isinstance(error, OSError) and error.strerror:
         where = f"{error.filename}: " if error.filename else ""
-        return f"{where}{error.strerror}. Check the path, its permissions and the free disk space."
+        remedy = _REMEDIES.get(error.errno, "Check the path and its permissions.")
+        return f"{where}{error.strerror}. {remedy}"
+    if is_damage(error):
+        return (
+            "The project's project.db or runs.db is damaged. Run `alner check`, "
+            "which says which one, and mends it or says how to."
+        )
     if type(error) in (sqlite3.OperationalError, sqlite3.DatabaseError):
         return (
             f"The project's database failed: {error}. "

@@ -22,8 +22,11 @@ def test_train_export_and_predict(tmp_path):
     assert note[mention.start : mention.end] == "warfarin"
     assert "warfarin" not in repr(mention)
     assert list(trained.predict_many(iter(["", note]))) == [[], [mention]]
+    assert list(model.predict_many([float("nan"), note, None])) == [[], [mention], []]
     with pytest.raises(api.AlnerError, match="Text 2: This is a float"):
-        list(model.predict_many([note, float("nan")]))
+        list(model.predict_many([note, 1.5]))
+    with pytest.raises(api.AlnerError, match="given a DataFrame"):
+        model.predict_many(type("DataFrame", (list,), {"columns": ["text"]})(["text"]))
 
 
 def notebook(cell):

@@ -1,12 +1,13 @@
 """Scoring a model on labels that it never sees: a test split, or a sample of held-out checks."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
-from alner_tui.active.sampling import SampleMember, stratum_sizes
+from alner_tui.active.sampling import SampleMember, sampled_part, stratum_sizes
 from alner_tui.active.seeds import generator
 from alner_tui.evaluation.estimates import Observation, StratifiedSample
+from alner_tui.evaluation.records import SampleReport
 from alner_tui.evaluation.scores import F1Estimate, Tally, tally_examples
 from alner_tui.learners import Progress, TrainedModel, silent
 from alner_tui.text import Example, Span
@@ -19,6 +20,7 @@ class Evaluation:
     counts: Tally
     predicted: dict[int, list[Span]]
     estimates: dict[str, F1Estimate | None] = field(default_factory=dict)
+    sample: SampleReport | None = None
 
 
 class Evaluator(Protocol):
@@ -40,22 +42,48 @@ class SplitEvaluator:
 
 @dataclass(frozen=True)
 class CheckEvaluator:
-    """Estimated scores, from those members of the held-out sample that have been labelled."""
+    """Estimated scores, from those members of the held-out sample that have a blind answer."""
 
     examples: Sequence[Example]
     members: Sequence[SampleMember]
     types: Sequence[str]
+    imports: Sequence[int] = ()  # All that brought notes for training.
 
     def score(self, model: TrainedModel, progress: Progress = silent) -> Evaluation:
-        predicted = _predict(model, self.examples, progress)
-        strata = {member.sentence: member.stratum for member in self.members}
-        observations = [
-            Observation(strata[example.sentence.id], example, predicted[example.sentence.id])
+        found = _predict(model, self.examples, progress)
+        # A check may yet be asked for another type, so that type's answer must not be shown.
+        predicted = {
+            example.sentence.id: [s for s in found[example.sentence.id] if example.offers(s.label)]
             for example in self.examples
+        }
+        population = sampled_part(self.members, predicted.keys())
+        sample = self._sample(population, predicted)
+        estimates = sample.estimates(rng := generator(0, 0, "intervals"))
+        # Before any wave has enough checks, the shortfall is that of all of them.
+        begun = sample if population else self._sample(self.members, predicted)
+        needed = {t: max(begun.shortfall(t), 1) for t in self.types if not estimates[t]}
+        spoken_for = {member.importing for member in population}
+        report = SampleReport(
+            checks=len(sample.observations),
+            sentences=round(sum(sample.sizes.values())),
+            imports=tuple(sorted(spoken_for)),
+            other_imports=tuple(n for n in self.imports if n not in spoken_for),
+            needed=needed | ({"micro": max(needed.values())} if needed else {}),
+            unasked=len(self.members) - sum(e.types is None for e in self.examples),
+            precisions=dict(sample.precisions(rng)),
+        )
+        return Evaluation(sample.counts(), predicted, estimates, report)
+
+    def _sample(
+        self, members: Sequence[SampleMember], predicted: Mapping[int, Sequence[Span]]
+    ) -> StratifiedSample:
+        strata = {member.sentence: member.stratum for member in members}
+        observations = [
+            Observation(strata[number], example, predicted[number])
+            for example in self.examples
+            if (number := example.sentence.id) in strata
         ]
-        sample = StratifiedSample(observations, stratum_sizes(self.members), self.types)
-        estimates = sample.estimates(generator(0, 0, "intervals"))
-        return Evaluation(sample.counts(), predicted, estimates)
+        return StratifiedSample(observations, stratum_sizes(members), self.types)
 
 
 def _predict(

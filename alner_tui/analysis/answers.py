@@ -7,7 +7,7 @@ from alner_tui.analysis import phrases
 from alner_tui.analysis.comparison import compare
 from alner_tui.analysis.curves import f1_at
 from alner_tui.analysis.results import BASELINE, Result
-from alner_tui.evaluation.records import Hint
+from alner_tui.evaluation.records import Hint, named_imports
 from alner_tui.evaluation.scores import Match
 
 NOISE = 0.01  # A smaller change in F1 is called level.
@@ -25,8 +25,20 @@ class Answer(NamedTuple):
 
 
 def answers(result: Result, experiment: Sequence[Result], match: Match) -> list[Answer]:
-    best = [] if result.is_labelling else [winner(experiment, match)]
+    best = _scope(result) if result.is_labelling else [winner(experiment, match)]
     return [improving(result, match), lagging(result, match), *best, go_on(result, match)]
+
+
+def _scope(result: Result) -> list[Answer]:
+    if not (sample := result.rounds[-1].sample if result.rounds else None):
+        return []
+    if not sample.imports:
+        return [Answer("Which text?", "None yet", "no import has enough checks")]
+    checks = f"by {phrases.counted(sample.checks, 'check')}"
+    if sample.other_imports:
+        detail = f"not {named_imports(sample.other_imports)}; {checks}"
+        return [Answer("Which text?", named_imports(sample.imports).capitalize(), detail, "warn")]
+    return [Answer("Which text?", named_imports(sample.imports).capitalize(), checks)]
 
 
 def headline(experiment: Sequence[Result], match: Match) -> str:

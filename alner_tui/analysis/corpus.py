@@ -13,6 +13,7 @@ from alner_tui.store.sentences import read_sentences, with_consensus
 from alner_tui.text import Sentence, Span
 from alner_tui.text.bio import flatten
 from alner_tui.text.tokens import split_words
+from alner_tui.text.view import readable
 
 CHECKS = {
     "shared_with_train": "Sentences that are also in train, which flatters scores",
@@ -80,7 +81,7 @@ def survey(project: Project) -> dict[str, SplitStatistics]:
 
 
 def _plain(text: str) -> str:
-    return " ".join(text.casefold().split())
+    return " ".join(readable(text).casefold().split())
 
 
 class _Survey:

@@ -16,15 +16,18 @@ from alner_tui.cli import (
     evaluate,
     export,
     import_,
+    imports,
     init,
     label,
     lexicon,
     predict,
+    remove,
     simulate,
     status,
     train,
     tui,
     types,
+    upkeep,
 )
 from alner_tui.errors import describe
 
@@ -47,6 +50,11 @@ app.command()(train.train)
 app.command()(predict.predict)
 app.command()(evaluate.evaluate)
 app.command("compare-features")(compare_features.compare_features)
+app.command()(remove.remove)
+app.command()(upkeep.backup)
+app.command()(upkeep.restore)
+app.command()(upkeep.check)
+app.add_typer(imports.app, name="imports")
 app.add_typer(export.app, name="export")
 app.add_typer(lexicon.app, name="lexicon")
 app.add_typer(types.app, name="types")
@@ -68,8 +76,7 @@ def _options(
 
 
 def main() -> None:
-    # Whatever a command writes may hold patient text, and colleagues share a project.
-    os.umask(0o007)
+    os.umask(os.umask(0o077) | 0o007)  # Whatever a command writes may hold patient text.
     gc.set_threshold(50_000)  # At the usual 700, a large pool is walked again and again.
     if isinstance(sys.stdout, io.TextIOWrapper):  # A pipe on Windows cannot encode every name.
         sys.stdout.reconfigure(errors="replace")

@@ -26,8 +26,8 @@ def evaluate(
     from alner_tui.formats.reading import read_documents
 
     notices: Counter[str] = Counter()
-    options = ReadOptions(encoding=encoding)
-    truth, found = (read_documents([path], options, notices) for path in (gold, predicted))
+    truth = read_documents([gold], ReadOptions(encoding=encoding), notices)
+    found = read_documents([predicted], ReadOptions(encoding=encoding, spans_as="labels"), notices)
     report: dict[str, dict[str, dict[str, Any]]] = {}
     for match, by_type in tally_documents(truth, found, notices).items():
         report[match] = {}

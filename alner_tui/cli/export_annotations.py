@@ -1,48 +1,44 @@
 """`alner export annotations`."""
 
 from collections import Counter
-from itertools import chain
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from alner_tui.cli import reading
-from alner_tui.cli.options import HERE, ProjectFolder
+from alner_tui.cli.messages import report
+from alner_tui.cli.options import HERE, Overwrite, ProjectFolder, part_named
 from alner_tui.cli.reading import flag
-from alner_tui.errors import AlnerError
 
 
 def annotations(
-    output: Annotated[Path, flag("PATH", "A file; for brat, a new folder.", "--output", "-o")],
+    output: Annotated[Path, flag("PATH", "A file or -; for brat, a new folder.", "--output", "-o")],
     project: ProjectFolder = HERE,
     format_: Annotated[
         str, flag("F", "jsonl, brat, conll, prodigy, doccano, label-studio or hf.", "--format")
     ] = "jsonl",
-    split: Annotated[str | None, flag("train|validation|test", "By default, all.")] = None,
+    split: Annotated[str | None, flag("train|validation|test|held-out", "By default, all.")] = None,
     types: Annotated[list[str] | None, flag("A,B", "Only these entity types.")] = None,
-    overwrite: Annotated[
-        bool, typer.Option("--overwrite", help="Replace an existing file.")
+    replaced: Annotated[
+        bool, typer.Option("--replaced", help="The earlier versions of amended notes instead.")
     ] = False,
+    overwrite: Overwrite = False,
 ) -> None:
     """Write the documents and their labels."""
-    from alner_tui.formats.plumbing.output import check_output
-    from alner_tui.formats.reading import format_named
-    from alner_tui.formats.writing import NATIVE, WRITERS, write_documents
+    from alner_tui.export.annotations import export_annotations
+    from alner_tui.formats.jsonl import HELD_OUT
     from alner_tui.store import Project
-    from alner_tui.store.exporting import labelled_records, whole_documents
+    from alner_tui.store.exporting import PARTS, Selected
 
-    source, name = Project(project), format_named(format_, WRITERS)
-    check_output(output, overwrite=overwrite, project=source.root)
-    notices: Counter[str] = Counter()
-    assemble = whole_documents if name == NATIVE else labelled_records
-    documents = assemble(
-        source, notices, split and reading.split_named(split), reading.listed(types)
-    )
-    if (first := next(documents, None)) is None:
+    part, notices = split and part_named(split), Counter[str]()
+    parts = PARTS if not part else (part, HELD_OUT) if part == "train" else (part,)
+    selected = Selected(parts, reading.listed(types), replaced)
+    try:
+        written = export_annotations(
+            Project(project), selected, format_, output, overwrite, notices
+        )
+    finally:
         reading.print_notices(notices)
-        what = "documents" if name == NATIVE else "labelled sentences"
-        raise AlnerError(f"There are no {what} to export.", "See `alner status`.", project)
-    count = write_documents(chain([first], documents), name, output, notices)
-    reading.print_notices(notices)
-    print(f"Wrote {count:,} records to {output}.")
+    for path, count in written.items():
+        report(f"Wrote {count:,} records to", path)

@@ -16,22 +16,22 @@ def model(
     ],
     project: ProjectFolder = HERE,
     stale: Annotated[
-        bool, typer.Option("--stale", help="Do not train again, though labels have changed.")
+        bool, typer.Option("--stale", help="Do not train again, though it is out of date.")
     ] = False,
 ) -> None:
     """Write the model, with its card, to a folder. It is trained first if it is out of date."""
     from alner_tui.cli.phase_bar import PhaseBar
     from alner_tui.export.model import README, export_model
     from alner_tui.store import Project
-    from alner_tui.store.models import Card, current_model
-    from alner_tui.workflows.train import is_stale
+    from alner_tui.store.models import current_model
+    from alner_tui.workflows.staleness import what_changed
 
     source = Project(project)
-    if (current := current_model(source)) is None:
+    if current_model(source) is None:
         print("Note: there is no model yet, so one is trained now.", file=sys.stderr)
-    elif is_stale(source, Card.read(current.folder)):
+    elif changed := what_changed(source):
         action = "its card says so" if stale else "it is trained again now"
-        print(f"Note: the labels changed after the model was trained; {action}.", file=sys.stderr)
+        print(f"Note: {changed} after the model was trained; {action}.", file=sys.stderr)
     with PhaseBar() as bar:
         card = export_model(source, output, stale, bar.show)
     print_card(card)

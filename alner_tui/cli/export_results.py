@@ -16,16 +16,22 @@ OutputFolder = Annotated[
 WithText = Annotated[
     bool, typer.Option("--with-text", help="Quote the selected sentences, which are patient data.")
 ]
+WithNames = Annotated[
+    bool, typer.Option("--with-names", help="Keep the ids that were made from files' names.")
+]
 
 
 def results(
-    project: ProjectFolder = HERE, output: OutputFolder = None, with_text: WithText = False
+    project: ProjectFolder = HERE,
+    output: OutputFolder = None,
+    with_text: WithText = False,
+    with_names: WithNames = False,
 ) -> None:
     """Write results.csv, selections.csv, summary.json and report.html."""
     from alner_tui.export.results import export_results
     from alner_tui.store import Project
 
-    print(*export_results(Project(project), output, with_text), sep="\n")
+    print(*export_results(Project(project), output, with_text, with_names), sep="\n")
     if with_text:
         print("selections.csv and report.html quote the notes.", file=sys.stderr)
 
@@ -35,10 +41,11 @@ def by_default(
     project: ProjectFolder = HERE,
     output: OutputFolder = None,
     with_text: WithText = False,
+    with_names: WithNames = False,
 ) -> None:
     if not (command := context.invoked_subcommand):
-        results(project, output, with_text)
-    elif project != HERE or output or with_text:
+        results(project, output, with_text, with_names)
+    elif project != HERE or output or with_text or with_names:
         raise AlnerError(
             f"Options come after '{command}'.", f"Write `alner export {command} -p DIR ...`."
         )

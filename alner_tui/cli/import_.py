@@ -2,14 +2,20 @@
 
 import sys
 from collections import Counter
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from alner_tui.cli import reading
-from alner_tui.cli.options import HERE, ProjectFolder
+from alner_tui.cli.options import HERE, ProjectFolder, part_named
 from alner_tui.cli.reading import flag, listed
-from alner_tui.text.sentences import SentenceMode
+from alner_tui.cli.tables import printable
+from alner_tui.errors import AlnerError
+from alner_tui.text import Document
+from alner_tui.text.sentences import SentenceMode, check_sentences
+
+if TYPE_CHECKING:
+    from alner_tui.store.importing import ImportCounts
 
 Names = list[str] | None
 
@@ -17,7 +23,10 @@ Names = list[str] | None
 def import_(
     paths: reading.Paths,
     project: ProjectFolder = HERE,
-    split: Annotated[str, flag("train|validation|test", "Where the documents go.")] = "train",
+    split: Annotated[
+        str | None,
+        flag("train|validation|test|held-out", "By default, as each record says, or else train."),
+    ] = None,
     format_: reading.FormatName = None,
     text_only: Annotated[bool, typer.Option("--text-only", help="Drop the labels.")] = False,
     sentences: reading.Sentences = SentenceMode.AUTO,
@@ -30,6 +39,18 @@ def import_(
     patient_column: reading.PatientColumn = None,
     line_column: reading.LineColumn = None,
     join: reading.Join = None,
+    columns: reading.Columns = None,
+    spans_as: reading.SpansAs = None,
+    amended: Annotated[
+        Literal["update", "skip"] | None,
+        typer.Option(
+            help="For a known id with new text. By default, update if it is the same note."
+        ),
+    ] = None,
+    skip_bad: reading.SkipBad = False,
+    readmit: Annotated[
+        bool, typer.Option("--readmit", help="Take in patients and notes that were removed.")
+    ] = False,
     sample: Annotated[
         int | None, typer.Option(metavar="N", min=1, help="Draw this many patients at random.")
     ] = None,
@@ -43,7 +64,7 @@ def import_(
     from alner_tui.formats.reading import read_documents
     from alner_tui.store import Project
     from alner_tui.store.imported_files import ImportedFiles
-    from alner_tui.store.importing import import_documents
+    from alner_tui.store.importing import ImportOptions, import_documents
 
     options = ReadOptions(
         format=format_,
@@ -59,24 +80,47 @@ def import_(
         join=join,
         sample=sample,
         seed=seed,
+        spans_as=spans_as,
+        columns=tuple(listed(columns)),
+        skip_bad=skip_bad,
     )
-    target, split = Project(project), reading.split_named(split)
-    notices: Counter[str] = Counter()
-    files = ImportedFiles(target)
-    documents = read_documents(paths, options, notices, files)
-    columns = SpinnerColumn(), TextColumn("{task.completed:,.0f} documents"), TimeElapsedColumn()
+    target, split = Project(project), split and part_named(split)
+    notices, skipped, files = Counter[str](), list[AlnerError](), ImportedFiles(target)
+
+    def check(document: Document) -> None:
+        check_sentences(document.text, sentences)
+
+    documents = read_documents(paths, options, notices, files, skipped, check if skip_bad else None)
+    source = printable(paths[0].resolve().name) + (
+        f" and {len(paths) - 1} more" if paths[1:] else ""
+    )
+    choices = ImportOptions(source, amended, skip_bad, readmit)
+    shown = SpinnerColumn(), TextColumn("{task.completed:,.0f} documents"), TimeElapsedColumn()
     console = Console(stderr=True)
-    with Progress(
-        *columns, console=console, transient=True, disable=not console.is_terminal
-    ) as bar:
-        added = import_documents(target, bar.track(documents), split, sentences)
-    files.save()
+    with Progress(*shown, console=console, transient=True, disable=not console.is_terminal) as bar:
+        added = import_documents(
+            target, bar.track(documents), split, sentences, choices, files.save
+        )
+    reading.print_skipped([*skipped, *added.clashes])
     reading.print_notices(notices + added.notices)
     for name in sorted({*options.mapping, *options.drop} - {"*"}):
         if not any(note.startswith(f"{name} spans ") for note in notices):
             print(f"Note: no span has the type '{name}'.", file=sys.stderr)
-    known = f"; {added.already_there:,} were there already" if added.already_there else ""
+    _print_counts(added, split or "train")
+
+
+def _print_counts(added: "ImportCounts", asked: str) -> None:
+    if added.rewritten:
+        names = printable(", ".join(added.rewritten))
+        print(f"Note: these share little with their earlier versions: {names}.", file=sys.stderr)
+    others = {
+        "notes were amended": added.amended,
+        "spans are suggestions, not labels": added.suggestions,
+        "were there already": added.already_there,
+    }
+    rest = "".join(f"; {count:,} {what}" for what, count in others.items() if count)
     print(
         f"Imported {added.documents:,} documents, {added.sentences:,} sentences and"
-        f" {added.spans:,} spans into {split}{known}."
+        f" {added.spans:,} spans into {', '.join(added.splits) or asked}{rest}."
     )
+    print(f"This is import {added.number}. `alner imports undo {added.number}` takes it back.")

@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from alner_tui.errors import unknown
+
 HERE = Path()
 
 ProjectFolder = Annotated[
@@ -27,3 +29,13 @@ RareTypes = Annotated[
     ),
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace an existing file.")]
+
+
+def part_named(name: str) -> str:
+    """A split, or the held-out groups of the train split."""
+    from alner_tui.store.exporting import PARTS
+
+    if name.lower() not in PARTS:
+        raise unknown("split", name, PARTS)
+    return name.lower()

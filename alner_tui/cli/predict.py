@@ -8,8 +8,13 @@ from typing import Annotated
 import typer
 
 from alner_tui.cli import reading
+from alner_tui.cli.messages import report
+from alner_tui.cli.options import Overwrite
 from alner_tui.cli.reading import flag, listed
+from alner_tui.errors import AlnerError
 from alner_tui.text.sentences import SentenceMode
+
+_SOME_LEFT_OUT = 3  # The exit status. 1 is a failure, and 2 a wrong command line.
 
 
 def predict(
@@ -18,7 +23,7 @@ def predict(
     ],
     paths: reading.Paths,
     output: Annotated[
-        Path, flag("OUT", "A .jsonl file, or a .csv file for a case list.", "--output", "-o")
+        Path, flag("OUT", "A .jsonl file, a .csv file for a case list, or -.", "--output", "-o")
     ],
     sentences: Annotated[
         SentenceMode | None,
@@ -28,9 +33,7 @@ def predict(
     min_confidence: Annotated[
         float, typer.Option(metavar="P", min=0, max=1, help="Keep only spans this confident.")
     ] = 0,
-    overwrite: Annotated[
-        bool, typer.Option("--overwrite", help="Replace an existing file.")
-    ] = False,
+    overwrite: Overwrite = False,
     format_: reading.FormatName = None,
     encoding: reading.Encoding = None,
     text_column: reading.TextColumn = None,
@@ -38,6 +41,7 @@ def predict(
     patient_column: reading.PatientColumn = None,
     line_column: reading.LineColumn = None,
     join: reading.Join = None,
+    columns: reading.Columns = None,
 ) -> None:
     """Find spans in notes, offline. If it is interrupted, the same command goes on from there."""
     from alner_tui.cli.phase_bar import PhaseBar
@@ -45,7 +49,7 @@ def predict(
     from alner_tui.store import Project
     from alner_tui.workflows.predict import Job, predict
     from alner_tui.workflows.predictor import Predictor, model_folder
-    from alner_tui.workflows.train import is_stale
+    from alner_tui.workflows.staleness import what_changed
 
     options = ReadOptions(
         format=format_,
@@ -55,13 +59,23 @@ def predict(
         patient_column=patient_column,
         line_column=line_column,
         join=join,
+        columns=tuple(listed(columns)),
     )
     job = Job(paths, output, options, tuple(listed(types)), min_confidence, overwrite, model)
-    notices = Counter[str]()
+    notices, skipped = Counter[str](), list[AlnerError]()
     with PhaseBar() as bar:
         predictor = Predictor(model, sentences)
-        if model_folder(model) != model and is_stale(Project(model), predictor.card):
-            print("Note: the labels changed after this model was trained.", file=sys.stderr)
-        done = predict(predictor, job, notices, bar.show)
+        if model_folder(model) != model and (changed := what_changed(Project(model))):
+            print(f"Note: {changed} after this model was trained.", file=sys.stderr)
+        if unlearned := ", ".join(predictor.card.unlearned):
+            print(
+                f"Note: the model has not learned {unlearned} yet, so it finds few of them or none."
+                " Label more, then train again.",
+                file=sys.stderr,
+            )
+        done = predict(predictor, job, notices, bar.show, skipped)
     reading.print_notices(notices)
-    print(f"Found {done.spans:,} spans in {done.documents:,} documents, and wrote {output}.")
+    reading.print_skipped(skipped)
+    report(f"Found {done.spans:,} spans in {done.documents:,} documents, and wrote", output)
+    if skipped:
+        raise typer.Exit(_SOME_LEFT_OUT)

@@ -1,12 +1,14 @@
 """`alner types`."""
 
+import sys
 from typing import Annotated
 
 import typer
 
+from alner_tui.cli.messages import Yes, confirm
 from alner_tui.cli.options import HERE, ProjectFolder
 
-app = typer.Typer(no_args_is_help=True, help="List, add, rename or merge entity types.")
+app = typer.Typer(no_args_is_help=True, help="List, add, rename, merge or remove entity types.")
 
 
 @app.command("list")
@@ -30,13 +32,16 @@ def add(
     from alner_tui.store import Project
     from alner_tui.store.database import transaction
     from alner_tui.store.labels import has_labels
-    from alner_tui.store.types import add_type
+    from alner_tui.store.types import TypeTable, add_type
 
     db, added = Project(project).db, [name.strip() for name in ",".join(names).split(",")]
     with transaction(db):
+        returned = [name for name in added if name in TypeTable(db).removed]
         for name in added:
             add_type(db, name)
     print(f"Added {', '.join(added)}.")
+    if returned:
+        print(f"{', '.join(returned)} had been removed, and any spans from before are back.")
     if has_labels(db):
         print("In `alner label`, press / and open Second look to go over earlier sentences.")
 
@@ -52,10 +57,38 @@ def rename(old: str, new: str, project: ProjectFolder = HERE) -> None:
 
 
 @app.command()
-def merge(old: str, into: str, project: ProjectFolder = HERE) -> None:
+def merge(old: str, into: str, project: ProjectFolder = HERE, yes: Yes = False) -> None:
     """Give every span of one type to another. This cannot be undone."""
     from alner_tui.store import Project
     from alner_tui.store.types import merge_types
 
-    merge_types(Project(project).db, old, into)
+    target = Project(project)
+    if not yes and sys.stdin.isatty():  # Scripts have always merged without being asked.
+        old, into = map(target.types().current, (old, into))
+        confirm(f"Every {old} span will become {into}. This cannot be undone.")
+    merge_types(target.db, old, into)
     print(f"Merged {old} into {into}.")
+
+
+@app.command()
+def remove(
+    name: Annotated[str, typer.Argument(metavar="TYPE")],
+    project: ProjectFolder = HERE,
+    yes: Annotated[bool, typer.Option("--yes", "-y", hidden=True)] = False,  # It never asks.
+) -> None:
+    """Take a type out of labelling, training and exports. Adding it again brings its spans back."""
+    from alner_tui.errors import AlnerError
+    from alner_tui.store import Project
+    from alner_tui.store.ledger import Ledger
+    from alner_tui.store.types import remove_type
+
+    target = Project(project)
+    types, settings = target.types(), target.settings()
+    name = types.current(name)
+    if name in {types.former.get(n, n) for n in (*settings.rare, *settings.meta_model.types)}:
+        remedy = "Take it out of `rare` and `meta_model.types` first."
+        raise AlnerError(f"The settings name {name}.", remedy, target.root / "alner.yaml")
+    spans = Ledger(target).read_all().spans[name]
+    remove_type(target.db, name)
+    print(f"Removed {name}, with its {spans:,} spans in the train split.")
+    print(f"`alner types add {name}` brings it back, with them.")

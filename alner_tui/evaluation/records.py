@@ -1,7 +1,9 @@
 """What a run leaves behind: the engine makes these, and the store keeps them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
+from itertools import groupby
 from typing import Any
 
 from alner_tui.config.settings import CostSettings
@@ -59,6 +61,46 @@ class Diagnostics:
 
 
 @dataclass(frozen=True)
+class SampleReport:
+    """Which text a model's estimated scores speak for, and what the checks still lack."""
+
+    checks: int = 0
+    sentences: int = 0  # The held-out ones that the checks stand for.
+    imports: tuple[int, ...] = ()  # That brought those sentences.
+    other_imports: tuple[int, ...] = ()
+    needed: dict[str, int] = field(default_factory=dict)  # More checks, by type without a score.
+    unasked: int = 0  # The checks that are left to ask.
+    precisions: dict[str, tuple[float, float, float]] = field(default_factory=dict)  # With ends.
+
+    @property
+    def scope(self) -> str:
+        if not self.imports:
+            return "No import has enough checks for a score yet."
+        source = named_imports(self.imports)
+        said = f"Scores speak for {self.sentences:,} held-out sentences of {source}"
+        return (
+            f"{said}, not for {named_imports(self.other_imports)}."
+            if self.other_imports
+            else f"{said}."
+        )
+
+    def shortfall(self, label: str) -> str:
+        """What it would take for a type, or `micro`, to have a score."""
+        if label not in self.needed:
+            return ""
+        if self.needed[label] > self.unasked:
+            return "import more notes"
+        return f"about {self.needed[label]:,} more checks"
+
+
+def named_imports(imports: Sequence[int]) -> str:
+    """Such as `imports 1-3, 5`."""
+    runs = ([n for _, n in run] for _, run in groupby(enumerate(imports), lambda p: p[1] - p[0]))
+    ranges = (f"{run[0]}-{run[-1]}" if run[1:] else str(run[0]) for run in runs)
+    return f"import{'s' * (len(imports) > 1)} {', '.join(ranges)}"
+
+
+@dataclass(frozen=True)
 class Round:
     """One training, with its scores. Only a labelling project has estimates, hints and rates."""
 
@@ -70,6 +112,7 @@ class Round:
     timings: dict[str, float] = field(default_factory=dict)  # Seconds, by phase.
     diagnostics: Diagnostics = field(default_factory=Diagnostics)
     estimates: dict[str, F1Estimate | None] = field(default_factory=dict)  # None: too few to say.
+    sample: SampleReport | None = None
     hints: dict[str, Hint] = field(default_factory=dict)
     rates: CostSettings | None = None  # As fitted to the labellers' times.
     memory: Json = field(default_factory=dict)  # What the next round needs in order to go on.

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from alner_tui.errors import AlnerError
 from alner_tui.export.model_card import render_card
-from alner_tui.formats.plumbing.output import atomic_folder, check_output
+from alner_tui.formats.plumbing.output import atomic_folder, check_folder, check_output
 from alner_tui.store import Project
 from alner_tui.store.models import CARD, Card, files_in
 from alner_tui.workflows.phases import PhaseWatcher, unwatched
@@ -21,6 +21,7 @@ def export_model(
 ) -> Card:
     """An earlier export in the folder is replaced; anything else there is left alone."""
     check_output(folder, overwrite=True, project=project.root)
+    check_folder(folder)
     _earlier_export(folder)
     card = refreshed(project, accept_stale, watch)
     with project.lock("export", wait=60):
@@ -32,7 +33,10 @@ def export_model(
         if draft != target:
             shutil.rmtree(draft, ignore_errors=True)
         with atomic_folder(draft) as new:
-            shutil.copytree(source, new, dirs_exist_ok=True)
+            for name in files_in(source):  # Without their modes, which are for the project's team.
+                (new / name).parent.mkdir(parents=True, exist_ok=True)
+                with (source / name).open("rb") as own, (new / name).open("wb") as copy:
+                    shutil.copyfileobj(own, copy)
             card.write(new)
             (new / README).write_text(render_card(card), "utf-8")
         if draft != target:

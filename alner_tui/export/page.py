@@ -15,6 +15,7 @@ from alner_tui.evaluation.statistics import SIGNIFICANCE
 from alner_tui.store import Project
 from alner_tui.store.runs import RunStore
 from alner_tui.store.sentences import sentences_by_id
+from alner_tui.text.view import readable
 
 _LEFT, _RIGHT, _TOP, _BOTTOM = 44, 464, 12, 252  # The plot's frame within its picture.
 _QUOTED = 10  # Sentences from the top of each batch; selections.csv has them all.
@@ -49,11 +50,11 @@ def quoted_selections(project: Project, summary: Json) -> dict[str, list[Quote]]
     for experiment in summary["experiments"]:
         batches = RunStore(project).selections(experiment["answers_run"])
         chosen = [(number, pick) for number, batch in batches.items() for pick in batch[:_QUOTED]]
-        sentences = sentences_by_id(project, (pick.sentence for _, pick in chosen))
+        sentences = sentences_by_id(project, (p.sentence for _, p in chosen), with_replaced=True)
         quotes[experiment["id"]] = [
             Quote(number, sentence.document, pick.reason, _pieces(sentence.text, pick))
             for number, pick in chosen
-            for sentence in [sentences[pick.sentence]]
+            if (sentence := sentences.get(pick.sentence))
         ]
     return quotes
 
@@ -61,7 +62,9 @@ def quoted_selections(project: Project, summary: Json) -> dict[str, list[Quote]]
 def _pieces(text: str, pick: Selection) -> list[tuple[str, str]]:
     labels = {(span.start, span.end): span.label for span in pick.predicted}
     edges = sorted({0, len(text)}.union(*labels))
-    return [(text[start:end], labels.get((start, end), "")) for start, end in pairwise(edges)]
+    return [
+        (readable(text[start:end]), labels.get((start, end), "")) for start, end in pairwise(edges)
+    ]
 
 
 def _plot(curves: Json) -> Json:

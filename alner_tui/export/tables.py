@@ -1,22 +1,20 @@
 """results.csv and selections.csv."""
 
 import csv
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from alner_tui.analysis.results import Result
 from alner_tui.formats.plumbing.output import spreadsheet_safe
 from alner_tui.store import Project
+from alner_tui.store.imported_files import aliases_of_files
 from alner_tui.store.runs import RunStore
 from alner_tui.store.sentences import sentences_by_id
+from alner_tui.text.view import readable
 
 Row = Sequence[object]
 
 _RUN = ("run", "learner", "strategy", "seed", "round")
-_NUMBER = re.compile(r"[-+]?\d+(\.\d+)?")
-# Where the list separator is a semicolon or a tab, a spreadsheet starts a cell in mid-field.
-_INNER_FORMULA = re.compile(r'(?<=[;\t\r\n])(?=[ "]{0,40}(?:=|[-+@][^;\t\r\n]{0,200}[(|!]))')
 
 
 def result_rows(results: Iterable[Result]) -> Iterator[Row]:
@@ -38,23 +36,32 @@ def result_rows(results: Iterable[Result]) -> Iterator[Row]:
                     yield (*start, match, label, *score, round(cost.minutes, 2), run.experiment)
 
 
-def selection_rows(project: Project, results: Sequence[Result], with_text: bool) -> Iterator[Row]:
+def selection_rows(
+    project: Project, results: Sequence[Result], with_text: bool, with_names: bool = False
+) -> Iterator[Row]:
     """A strategy's reason may quote the sentence, so it goes with the text."""
     store = RunStore(project)
+    aliases = {} if with_text or with_names else aliases_of_files(project)
     features = store.feature_names(result.run.id for result in results)
     text = ("reason", "section", "text") if with_text else ()
     yield (*_RUN, "document", "start", "end", "score", "rank", *features, *text)
     for result in results:
         for number, batch in store.selections(result.run.id).items():
-            sentences = sentences_by_id(project, (chosen.sentence for chosen in batch))
+            ids = (chosen.sentence for chosen in batch)
+            sentences = sentences_by_id(project, ids, with_replaced=True)
             for rank, chosen in enumerate(batch, 1):
                 sentence = sentences[chosen.sentence]
+                name = aliases.get(sentence.document, sentence.document)
                 yield (
                     *_run_cells(result, max(number - 1, 0)),  # The round before chose the batch.
                     number,
-                    *(sentence.document, sentence.start, sentence.end, chosen.score, rank),
+                    *(name, sentence.start, sentence.end, chosen.score, rank),
                     *map(chosen.features.get, features),
-                    *((chosen.reason, sentence.section, sentence.text) if with_text else ()),
+                    *(
+                        (chosen.reason, sentence.section, readable(sentence.text))
+                        if with_text
+                        else ()
+                    ),
                 )
 
 
@@ -65,11 +72,4 @@ def _run_cells(result: Result, number: int) -> Row:
 
 def write_csv(path: Path, rows: Iterable[Row]) -> None:
     with path.open("w", encoding="utf-8", newline="") as file:
-        csv.writer(file).writerows(map(inert, row) for row in rows)
-
-
-def inert(cell: object) -> object:
-    """Text that a spreadsheet would run as a formula gets an apostrophe in front."""
-    if not isinstance(cell, str) or _NUMBER.fullmatch(cell):
-        return cell
-    return spreadsheet_safe(_INNER_FORMULA.sub("'", cell))
+        csv.writer(file).writerows(map(spreadsheet_safe, row) for row in rows)

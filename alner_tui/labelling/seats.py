@@ -18,9 +18,10 @@ def take_seat(project: Project) -> Iterator[int]:
                 break
         else:
             raise AlnerError(f"{_SEATS} people are labelling here.", "Wait for one to finish.")
+        if project.is_locked("deletion"):
+            raise AlnerError("Notes are being taken out of the project.", "Try again in a moment.")
         yield seat
 
 
 def has_labellers(project: Project, but: int | None = None) -> bool:
-    jobs = {path.stem.lstrip(".") for path in project.root.glob(".seat-*.lock")}
-    return any(map(project.is_locked, sorted(jobs - {f"seat-{but}"})))
+    return project.has_labellers(but)

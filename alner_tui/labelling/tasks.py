@@ -3,48 +3,40 @@
 import random
 import sqlite3
 from collections import deque
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from itertools import chain, islice
 
 from alner_tui.active.sampling import asking_order
 from alner_tui.active.strategies.cold_start import cold_start, premark
 from alner_tui.config import Settings
 from alner_tui.labelling.feed import EngineFeed
+from alner_tui.labelling.task import Task
 from alner_tui.store import Project
+from alner_tui.store.checks import blind_answer, is_open_check
 from alner_tui.store.database import transaction
-from alner_tui.store.labels import Action, Label, append_label, last_draft
+from alner_tui.store.labels import CHECK, IMPORT, Action, Label, append_label, last_drafts
 from alner_tui.store.ledger import Ledger, LedgerEntry
 from alner_tui.store.lexicons import project_lexicon
-from alner_tui.store.pool import count_imports, drop_leases, is_answered, take_lease, unanswered
+from alner_tui.store.pool import (
+    count_imports,
+    drop_leases,
+    is_current,
+    is_open,
+    take_lease,
+    unanswered,
+)
 from alner_tui.store.queue import QueuedSentence
 from alner_tui.store.sample import freeze_sample, last_sampled, read_sample
 from alner_tui.store.sentences import neighbours, sentences_by_id
+from alner_tui.store.suggestions import read_suggestions
 from alner_tui.store.training import TrainingData
-from alner_tui.text import Example, Sentence, Span
+from alner_tui.text import Example, Span
 
-CHECK, SECOND_OPINION, REVIEW = "held-out sample", "second opinion", "review"  # Origins.
+SECOND_OPINION, REVIEW = "second opinion", "review"  # Origins.
 
 _COLD_DRAW, _COLD_PICKS = 150, 10
-
-
-@dataclass(frozen=True)
-class Task:
-    """A sentence as it is put to a person."""
-
-    sentence: Sentence
-    origin: str
-    reason: str
-    spans: tuple[Span, ...] = ()
-    are_suggestions: bool = False
-    terms: tuple[Span, ...] = ()
-    around: tuple[str, str] = field(default=("", ""), repr=False)
-    inclusion: float | None = None
-    action: Action = "accept"  # What Enter records.
-    is_answered: bool = False
-    is_complete: bool = False  # Saving it unchanged would add nothing.
-    versions: Mapping[str, tuple[Span, ...]] = field(default_factory=dict)  # That disagree.
 
 
 class TaskQueue:
@@ -54,7 +46,7 @@ class TaskQueue:
         self.project, self.settings, self.feed = project, settings, EngineFeed(project)
         self.annotator, self.seat = annotator, seat
         self.ledger = Ledger(project, settings.labelling.overlap)
-        self.lexicon = project_lexicon(project, settings)
+        self.lexicon = project_lexicon(project, settings).only(self.ledger.types.names)
         self._served = 0
         self._closed: set[int] = set()  # Known to have been answered or skipped.
         self._cold: list[QueuedSentence] = []
@@ -62,15 +54,21 @@ class TaskQueue:
         self._recent: deque[Example] = deque(maxlen=50)
         self._sample: dict[int, float] = {}
         self._sampled_to = 0
+        self._closed_checks: set[int] = set()
         self._rng = random.Random(f"{settings.seeds[0]} {seat}")
 
     def poll(self) -> bool:
         """Take in what others wrote, and say whether labels or types changed."""
         self.feed.read()
-        names, has_news = self.ledger.types.names, self.ledger.catch_up(150)
-        if self.ledger.types.names != names:
-            self.lexicon = project_lexicon(self.project, self.settings)
+        names, has_news = self.ledger.types.names, self.ledger.catch_up()
+        if (now := self.ledger.types.names) != names:
+            self.lexicon = project_lexicon(self.project, self.settings).only(now)
+            self._forget()
         return has_news
+
+    def _forget(self) -> None:
+        """Sentences that were closed may be open again."""
+        self._closed, self._closed_checks, self._dry_at = set(), set(), -1
 
     def next_task(self) -> Task | None:
         """The queue's best, with checks and second opinions mixed in. It comes with a lease."""
@@ -90,16 +88,20 @@ class TaskQueue:
         self._served += task is not None
         return task
 
-    def resume(self) -> Task | None:
-        """The sentence that this annotator left half marked, if it is still open."""
-        with transaction(self.project.db):
-            sentence = last_draft(self.project.db, self.annotator)
-            if sentence and self._claim(sentence):
-                return self.reopen(sentence, as_reviewer=False)
-        return None
+    def resume(self) -> list[Task]:
+        """The sentences that this annotator left half marked, and nobody has answered since."""
+        db = self.project.db
+        with transaction(db):
+            self.ledger.refresh(drafts := last_drafts(db, self.annotator))
+            return [
+                self.reopen(sentence, as_reviewer=False)
+                for sentence in drafts
+                if self.ledger.entries[sentence].left_by(self.annotator)
+                and take_lease(db, sentence, self.seat)
+            ]
 
     def _claim(self, sentence: int) -> bool:
-        if sentence in self._closed or is_answered(self.project.db, sentence):
+        if sentence in self._closed or not is_open(self.project.db, sentence):
             self._closed.add(sentence)
             return False
         return take_lease(self.project.db, sentence, self.seat)
@@ -107,8 +109,8 @@ class TaskQueue:
     def _chosen(self) -> Task | None:
         for item in chain(self.feed.queue, self._cold, self._cold_start()):
             if self._claim(item.sentence):
-                spans = self.renamed(item.spans)
-                return self._task(item.sentence, item.origin, item.reason, spans, suggested=True)
+                task = self._task(item.sentence, item.origin, item.reason)
+                return self._with_suggestions(task, self.renamed(item.spans))
         return None
 
     def _cold_start(self) -> Iterator[QueuedSentence]:
@@ -135,10 +137,24 @@ class TaskQueue:
         if (newest := last_sampled(db)) != self._sampled_to:
             self._sample, self._sampled_to = asking_order(read_sample(db)), newest
         for sentence, inclusion in self._sample.items():
-            if self._claim(sentence):
+            if sentence in self._closed_checks:
+                continue
+            if self._is_open_check(sentence):  # As far as was known; a colleague may be ahead.
+                self.ledger.refresh([sentence])
+            if not self._is_open_check(sentence):
+                self._closed_checks.add(sentence)
+            elif is_current(db, sentence) and take_lease(db, sentence, self.seat):
+                history = self.ledger.entries[sentence].history
+                given = blind_answer(history, self.ledger.types.names)
                 reason = "a random check of the model, so nothing is suggested"
-                return replace(self._task(sentence, CHECK, reason), inclusion=inclusion)
+                reason = self._describe("a random check", given.types) if given.types else reason
+                task = self._task(sentence, CHECK, reason)
+                return replace(task, spans=given.spans, inclusion=inclusion)
         return None
+
+    def _is_open_check(self, sentence: int) -> bool:
+        entry = self.ledger.entries.get(sentence)
+        return is_open_check(entry.history if entry else (), self.ledger.types.names)
 
     def _last_checks(self) -> Task | None:
         freeze_sample(self.project, self.lexicon)  # In case no engine has.
@@ -164,22 +180,30 @@ class TaskQueue:
         # The model may have learned the first answer, so its suggestions would give that away.
         return self._task(sentence, SECOND_OPINION, "a second opinion, so nothing is suggested")
 
-    def _task(
-        self,
-        sentence_id: int,
-        origin: str,
-        reason: str,
-        spans: tuple[Span, ...] = (),
-        suggested: bool = False,
-    ) -> Task:
-        sentence = sentences_by_id(self.project, [sentence_id])[sentence_id]
+    def _task(self, sentence_id: int, origin: str, reason: str) -> Task:
+        sentence = sentences_by_id(self.project, [sentence_id], with_replaced=True)[sentence_id]
         self.ledger.refresh([sentence_id])
-        entry = self.ledger.entries[sentence_id]
-        if entry.consensus.spans and not entry.is_answered:  # An import marked it in part.
-            spans, suggested = entry.consensus.spans, False
-        terms = tuple(self.lexicon.match([sentence])[0]) if suggested else ()
-        around = neighbours(self.project, sentence)
-        return Task(sentence, origin, reason, spans, suggested, terms, around)
+        return Task(sentence, origin, reason, around=neighbours(self.project, sentence))
+
+    def _with_suggestions(self, task: Task, proposed: Iterable[Span] | None = None) -> Task:
+        """What an import labelled is shown as known. For the other types, a file's suggestions go
+        before the `proposed` ones, which by default are the lexicon's."""
+        sentence, types = task.sentence, self.ledger.types
+        known = self.ledger.entries[sentence.id].consensus
+        terms = tuple(self.lexicon.match([sentence])[0])
+        given = read_suggestions(self.project.db, types, [sentence.id]).get(sentence.id, ())
+        spans = known.spans
+        for source in ((s.span for s in given), terms if proposed is None else proposed):
+            spans = premark((s for s in source if s.label not in (known.types or ())), spans)
+        reason = self._describe("imported", known.types) if known.types else ""
+        return replace(
+            task,
+            reason="; ".join(filter(None, (task.reason, reason))),
+            spans=spans,
+            suggested=frozenset(spans).difference(known.spans),
+            are_suggestions=True,
+            terms=terms,
+        )
 
     def renamed(self, spans: Iterable[Span]) -> tuple[Span, ...]:
         """Under today's type names."""
@@ -190,21 +214,33 @@ class TaskQueue:
         """Going back shows one's own answer. A reviewer sees everyone's, and overrules them."""
         self.ledger.refresh([sentence])
         entry = self.ledger.entries[sentence]
+        left = entry.left_by(self.annotator)
         if self.is_blind(sentence):
-            return self._blind_task(sentence)
-        if entry.is_answered:
-            return self._correction(entry, as_reviewer)
-        if row := entry.last("skip", "flag", "draft"):
-            task = self._task(sentence, row.origin, "it was left for later", row.spans)
-            return replace(task, inclusion=row.inclusion)
-        task = self._task(sentence, REVIEW, "you looked it up", suggested=not entry.held_out)
-        return replace(task, spans=premark(task.terms, task.spans))
+            task = self._blind_task(sentence)
+        elif left and (left.origin != REVIEW or not entry.is_answered):
+            task = self._task(sentence, left.origin, "it was left for later")
+        elif entry.is_answered:
+            task = self._correction(entry, as_reviewer)
+        else:
+            task = self._task(sentence, REVIEW, "you looked it up")
+            known = replace(task, spans=entry.consensus.spans)
+            return known if entry.held_out else self._with_suggestions(task)
+        if not left:
+            return task
+        reason = f"{task.reason}; this is your unsaved edit" if task.is_answered else task.reason
+        task = replace(task, spans=left.spans, suggested=left.suggested, inclusion=left.inclusion)
+        return replace(task, reason=reason, is_complete=False)
 
     def _correction(self, entry: LedgerEntry, as_reviewer: bool) -> Task:
         answers, consensus = entry.answers, entry.consensus
         task = replace(self._task(entry.sentence, REVIEW, ""), is_answered=True)
         own = answers.get(self.annotator)
-        if own and not entry.is_settled and (len(answers) == 1 or not as_reviewer):
+        if (
+            own
+            and own.origin != IMPORT
+            and not entry.is_settled
+            and (len(answers) == 1 or not as_reviewer)
+        ):
             task = replace(task, spans=own.spans, is_complete=own.types is None)
             return replace(task, reason=self._describe("you labelled it", own.types))
         if consensus.disputed:
@@ -234,9 +270,12 @@ class TaskQueue:
         with self.writing(label.sentence):
             if label.action == "undo":
                 take_lease(db, label.sentence, self.seat)
-            elif label.action != "flag":
+            elif label.action not in ("flag", "draft"):
                 drop_leases(db, self.seat, label.sentence)
-            row = append_label(db, label, self.project.types())
+            types = self.project.types()  # One may have been removed since the screen last looked.
+            spans = tuple(span for span in label.spans if span.label in types)
+            offered = frozenset(filter(types.__contains__, label.types or ()))
+            row = append_label(db, replace(label, spans=spans, types=offered), types)
             self.ledger.refresh([label.sentence])
         return row
 
@@ -247,7 +286,7 @@ class TaskQueue:
             with transaction(self.project.db):
                 yield
         except sqlite3.Error:
-            self._closed, self._dry_at = set(), -1
+            self._forget()
             self.ledger.refresh([sentence])
             raise
 

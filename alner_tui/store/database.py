@@ -9,16 +9,27 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from alner_tui.errors import is_damage
+from alner_tui.store.sharing import create_shared, hands_down_group
+
 _PAGE = 5_000
 
 
 def connect(path: Path) -> sqlite3.Connection:
-    if not path.exists():
-        path.touch()
-        path.chmod(0o660)  # Whatever the umask: colleagues label in one project.
+    create_shared(path)
     db = sqlite3.connect(path, timeout=30, isolation_level=None)
     db.row_factory = sqlite3.Row
+    if not hands_down_group(path.parent):
+        # SQLite would make each journal in its writer's own group, where colleagues cannot read it.
+        create_shared(path.with_name(f"{path.name}-journal"))
+        db.execute("PRAGMA journal_mode = TRUNCATE")
     return db
+
+
+def last_id(db: sqlite3.Connection, table: str) -> int:
+    """The highest id that a table has ever given out."""
+    query = "SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = ?"
+    return int(db.execute(query, (table,)).fetchone()[0])
 
 
 def revision(db: sqlite3.Connection) -> int:
@@ -34,12 +45,13 @@ def never_wait(db: sqlite3.Connection) -> None:
 @contextmanager
 def keeping_journal(db: sqlite3.Connection) -> Iterator[None]:
     """As safe as deleting the journal after each write, and a far shorter wait for the disk."""
+    (usual,) = db.execute("PRAGMA journal_mode").fetchone()
     db.execute("PRAGMA journal_mode = PERSIST")
     try:
         yield
     finally:
         with suppress(sqlite3.Error):
-            db.execute("PRAGMA journal_mode = DELETE")
+            db.execute(f"PRAGMA journal_mode = {usual}")
 
 
 @contextmanager
@@ -71,3 +83,13 @@ def paged(
     while rows := db.execute(paging, (*parameters, after)).fetchall():
         yield from rows
         after = rows[-1][0]
+
+
+def is_sound(db: sqlite3.Connection) -> bool:
+    """Whether every page and index can be read, and they agree."""
+    try:
+        return [row[0] for row in db.execute("PRAGMA integrity_check(1)")] == ["ok"]
+    except sqlite3.DatabaseError as error:
+        if is_damage(error):
+            return False
+        raise

@@ -6,6 +6,10 @@ from typing import NamedTuple
 from alner_tui.store.database import paged
 from alner_tui.store.project import Project
 
+# The other columns of the document `d`, as the latest import that had any gave them.
+META = """coalesce((SELECT meta FROM repeated_documents WHERE document = d.id AND meta NOTNULL
+    AND import NOT IN pending ORDER BY import DESC LIMIT 1), d.meta)"""
+
 
 class DocumentCounts(NamedTuple):
     """The size of a split, or of the whole project."""
@@ -25,5 +29,5 @@ def count_documents(project: Project, split: str | None = None) -> DocumentCount
 def texts_and_sentences(project: Project) -> Iterator[tuple[str, dict[int, str]]]:
     """Each document's text, and its sentences by their starts."""
     for document, text in paged(project.db, "SELECT id, text FROM live_documents", page=100):
-        query = "SELECT start, text FROM sentences WHERE document = ? ORDER BY id"
+        query = "SELECT start, text FROM sentences WHERE document = ? ORDER BY start"
         yield text, dict(project.db.execute(query, (document,)).fetchall())

@@ -2,35 +2,58 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
-from dataclasses import replace
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
 from itertools import islice
 
+from alner_tui.formats.jsonl import HELD_OUT
 from alner_tui.formats.plumbing.base import Notices, Outgoing, labelled_document
 from alner_tui.formats.plumbing.stretches import merged
 from alner_tui.store.database import paged
+from alner_tui.store.documents import META
 from alner_tui.store.labels import Consensus, histories, resolve
 from alner_tui.store.project import Project
-from alner_tui.text import Document, Sentence, Span, Stretch
+from alner_tui.store.suggestions import read_suggestions
+from alner_tui.text import Document, Sentence, Span, Stretch, Suggestion
+
+PARTS = ("train", HELD_OUT, "validation", "test")
 
 _PAGE = 200  # Documents.
+_PART = f"CASE WHEN held_out THEN '{HELD_OUT}' ELSE split END"
+_REPLACED = """(SELECT * FROM documents
+    WHERE import NOT IN pending AND replaced_by NOTNULL AND replaced_by NOT IN pending)"""
 
 _Judged = list[tuple[Sentence, Consensus]]
 
 
-def whole_documents(
-    project: Project, notices: Notices, split: str | None = None, types: Collection[str] = ()
-) -> Iterator[Outgoing]:
-    """Every document, saying which stretches were read. With `types`, as if it had no others."""
-    for document, _ in _assembled(project, notices, split, types):
-        yield Outgoing(document)
+@dataclass(frozen=True)
+class Selected:
+    """Which documents to export, and as if the project had which types."""
+
+    splits: Collection[str] = PARTS
+    types: Collection[str] = ()  # Empty: all.
+    replaced: bool = False  # The earlier versions of amended notes, in place of the current ones.
 
 
-def labelled_records(
-    project: Project, notices: Notices, split: str | None = None, types: Collection[str] = ()
-) -> Iterator[Outgoing]:
+def parts_in_use(project: Project) -> list[str]:
+    """Those of `PARTS` that have a document."""
+    query = f"SELECT DISTINCT {_PART} FROM live_documents"
+    found = {part for (part,) in project.db.execute(query).fetchall()}
+    return [part for part in PARTS if part in found]
+
+
+def whole_documents(project: Project, notices: Notices, selected: Selected) -> Iterator[Outgoing]:
+    """Every document, saying which stretches were read, and its split unless all are train."""
+    has_splits = parts_in_use(project) != ["train"]
+    for document, _ in _assembled(project, notices, selected):
+        yield Outgoing(document if has_splits else replace(document, split=None))
+
+
+def labelled_records(project: Project, notices: Notices, selected: Selected) -> Iterator[Outgoing]:
     """Only text that was read for every type: a whole document, or else each such sentence."""
-    for document, judged in _assembled(project, notices, split, types):
+    for document, judged in _assembled(project, notices, selected):
+        notices["suggestions left out, as only jsonl can hold them"] += len(document.suggestions)
+        document = replace(document, suggestions=(), split=None)
         if document.is_fully_labelled:
             yield Outgoing(document, [sentence.start for sentence, _ in judged])
             continue
@@ -43,7 +66,9 @@ def labelled_records(
                 )
                 name = f"{document.id}@{sentence.start}-{sentence.end}"
                 group = document.group or document.id
-                yield Outgoing(labelled_document(name, sentence.text, spans, "", group))
+                text = document.text[sentence.start : sentence.end]
+                record = labelled_document(name, text, spans, "", group)
+                yield Outgoing(replace(record, meta=document.meta))
             elif consensus.types or consensus.parts or consensus.spans:
                 notices["sentences left out, as labelled only in part (see --types, or jsonl)"] += 1
             else:
@@ -51,22 +76,27 @@ def labelled_records(
 
 
 def _assembled(
-    project: Project, notices: Notices, split: str | None, only: Collection[str]
+    project: Project, notices: Notices, selected: Selected
 ) -> Iterator[tuple[Document, _Judged]]:
-    table = project.types()
-    wanted = frozenset(map(table.current, only or table.names))
-    query = "SELECT id, name, grp, meta, text FROM live_documents WHERE split = coalesce(?, split)"
-    rows = paged(project.db, query, (split,), _PAGE)
+    db, table = project.db, project.types()
+    wanted = frozenset(map(table.current, selected.types or table.names))
+    source = _REPLACED if selected.replaced else "live_documents"
+    query = (
+        f"SELECT id, name, version, grp, {_PART}, {META}, text FROM {source} AS d"
+        f" WHERE {_PART} IN (SELECT value FROM json_each(?))"
+    )
+    rows = paged(db, query, (json.dumps(list(selected.splits)),), _PAGE)
     while page := list(islice(rows, _PAGE)):
         sentences = defaultdict(list)
-        for number, owner, start, text in project.db.execute(
+        for number, owner, start, text in db.execute(
             "SELECT id, document, start, text FROM sentences"
-            " WHERE document IN (SELECT value FROM json_each(?)) ORDER BY id",
+            " WHERE document IN (SELECT value FROM json_each(?)) ORDER BY document, start",
             (json.dumps([row["id"] for row in page]),),
         ).fetchall():
             sentences[owner].append(Sentence(number, text, start=start))
-        history = histories(project.db, table, (s.id for own in sentences.values() for s in own))
-        for number, name, group, meta, text in page:
+        ids = [sentence.id for own in sentences.values() for sentence in own]
+        history, proposed = histories(db, table, ids), read_suggestions(db, table, ids)
+        for number, name, version, group, part, meta, text in page:
             judged = [
                 (sentence, _narrowed(resolve(history.get(sentence.id, ()), table.names), wanted))
                 for sentence in sentences[number]
@@ -74,9 +104,28 @@ def _assembled(
             notices["sentences with a disputed type, not exported as labelled for it"] += sum(
                 bool(consensus.disputed) for _, consensus in judged
             )
-            spans, labelled = _spans(judged, notices), _stretches(text, judged, wanted)
-            group, columns = None if group == name else group, json.loads(meta or "{}")
-            yield Document(name, text, spans, labelled, group, meta=columns), judged
+            is_whole = judged and all(consensus.types is None for _, consensus in judged)
+            read = [Stretch(0, len(text))]
+            if selected.replaced or not is_whole:  # An earlier version has only some sentences.
+                read = list(merged(_read_parts(judged, wanted), text))
+            name = f"{name}@v{version}" if selected.replaced else name
+            document = Document(
+                name, text, _spans(judged, notices), tuple(read), None if group == name else group,
+                meta=json.loads(meta or "{}"), split=part,
+                suggestions=tuple(_undecided(judged, proposed, wanted)),
+            )  # fmt: skip
+            yield document, judged
+
+
+def _undecided(
+    judged: _Judged, proposed: Mapping[int, list[Suggestion]], wanted: frozenset[str]
+) -> Iterator[Suggestion]:
+    """The suggestions that no label has answered."""
+    for sentence, consensus in judged:
+        for suggestion in proposed.get(sentence.id, ()):
+            span = suggestion.span
+            if span.label in wanted and not _speaks_for(consensus, span):
+                yield replace(suggestion, span=span.shifted(sentence.start))
 
 
 def _narrowed(consensus: Consensus, wanted: frozenset[str]) -> Consensus:
@@ -132,12 +181,6 @@ def _cut_back(span: Span, judged: _Judged, held: Collection[int]) -> Iterator[Sp
     for first, last in zip(firsts, lasts, strict=True):
         if part := span.clipped(judged[first][0].start, judged[last][0].end):
             yield part
-
-
-def _stretches(text: str, judged: _Judged, wanted: frozenset[str]) -> tuple[Stretch, ...]:
-    if judged and all(consensus.types is None for _, consensus in judged):
-        return (Stretch(0, len(text)),)
-    return tuple(merged(_read_parts(judged, wanted), text))
 
 
 def _read_parts(judged: _Judged, wanted: frozenset[str]) -> Iterable[Stretch]:

@@ -4,7 +4,7 @@ from hashlib import blake2b
 from os import fsencode
 from pathlib import Path
 
-from alner_tui.formats.plumbing.naming import KnownFiles
+from alner_tui.formats.plumbing.naming import KnownFiles, without_file_name
 from alner_tui.store.database import transaction
 from alner_tui.store.project import Project
 
@@ -13,6 +13,18 @@ def _key(path: Path) -> str:
     """A hash, as folders are often named after patients."""
     place = fsencode(path.parent.resolve() / path.name)
     return f"file {blake2b(place, digest_size=12).hexdigest()}"
+
+
+def aliases_of_files(project: Project) -> dict[str, str]:
+    """A stand-in, such as `note-17`, for each id that was made from a file's name."""
+    query = """SELECT name, min(id),
+        name IN (SELECT value FROM facts WHERE name LIKE 'file %') AS is_file
+        FROM documents WHERE is_file OR instr(name, '#') GROUP BY name"""
+    return {
+        name: f"note-{number}"
+        for name, number, is_file in project.db.execute(query).fetchall()
+        if is_file or without_file_name(name) != name
+    }
 
 
 class ImportedFiles(KnownFiles):
@@ -33,7 +45,7 @@ class ImportedFiles(KnownFiles):
         self._new[_key(path)] = name
 
     def save(self) -> None:
-        """Call it once the import is done. Files that --sample passed over are left out."""
+        """Call it as the import ends. Files that --sample passed over are left out."""
         with transaction(self._project.db):
             self._project.db.executemany(
                 "REPLACE INTO facts SELECT ?, name FROM live_documents WHERE name = ?",

@@ -6,6 +6,7 @@ import time
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import takewhile
 from typing import Any, Literal
 
 from alner_tui.store.database import paged
@@ -13,7 +14,8 @@ from alner_tui.store.types import TypeTable
 from alner_tui.text import Span, Stretch
 from alner_tui.text.spans import decode_span, encode_span
 
-IMPORT = "import"  # The annotator and the origin of imported labels.
+IMPORT = "import"  # The origin of imported labels, and their annotator unless the file names one.
+CHECK = "held-out sample"  # The origin of a blind answer to a sentence that the sampler drew.
 
 # `accept` is one annotator's answer. `settle` overrules all earlier answers for its types.
 # `undo` cancels the row that it names, which may be an `undo` itself. The rest say nothing
@@ -38,6 +40,7 @@ class Label:
     undoes: int | None = None
     at: float = field(default_factory=time.time)
     id: int = 0
+    suggested: frozenset[Span] = frozenset()  # Those of a draft's spans that nobody has confirmed.
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,27 +72,45 @@ def standing(history: Sequence[Label]) -> list[Label]:
     return rows[::-1]
 
 
+def overrules(later: Label, earlier: Label) -> bool:
+    """A person is asked about an imported sentence only as a check, or for the types that it
+    lacks, and then with its labels on the screen."""
+    was_asked = later.origin == CHECK or (later.origin != IMPORT and earlier.types is not None)
+    return later.action == "settle" or (earlier.origin == IMPORT and was_asked)
+
+
 def resolve(history: Sequence[Label], types: Sequence[str]) -> Consensus:
     """Type by type, each annotator's latest answer counts; where they differ, it is disputed."""
     rows = [label for label in standing(history) if label.action in ("accept", "settle")]
     if len(rows) < 2:
         return Consensus(rows[0].spans, rows[0].types, rows[0].parts) if rows else Consensus()
-    answers: dict[str, dict[str, tuple[Span, ...]]] = defaultdict(dict)
+    latest: dict[str, dict[str, Label]] = defaultdict(dict)
     for label in rows:
         for name in types if label.types is None else label.types:
-            if label.action == "settle":
-                answers[name].clear()
-            answers[name][label.annotator] = tuple(s for s in label.spans if s.label == name)
-    disputed = {
-        name for name, given in answers.items() if len(set(map(frozenset, given.values()))) > 1
+            others = {by: row for by, row in latest[name].items() if not overrules(label, row)}
+            latest[name] = others | {label.annotator: label}
+    answers = {
+        name: [tuple(s for s in row.spans if s.label == name) for row in given.values()]
+        for name, given in latest.items()
     }
+    disputed = {name for name, given in answers.items() if len(set(map(frozenset, given))) > 1}
     agreed = frozenset(answers.keys() - disputed)
-    spans = [span for name in agreed for span in next(iter(answers[name].values()))]
+    spans = [span for name in agreed for span in answers[name][0]]
     # Spans of a type for which nobody read the whole sentence are kept all the same.
     spans += {span for label in rows for span in label.spans if span.label not in answers}
     is_whole = len(agreed) == len(types)
     parts = () if is_whole else tuple(dict.fromkeys(part for row in rows for part in row.parts))
     return Consensus(tuple(sorted(spans)), None if is_whole else agreed, parts, frozenset(disputed))
+
+
+def stored_span(span: Span, types: TypeTable) -> dict[str, Any]:
+    return encode_span(span) | {"label": types.id_of(span.label)}
+
+
+def parse_span(record: dict[str, Any], types: TypeTable) -> Span | None:
+    """None if its type was removed."""
+    name = types.shown.get(record["label"])
+    return decode_span(record | {"label": name}) if name else None
 
 
 def append_label(
@@ -103,7 +124,10 @@ def append_label(
     # A person was offered today's types, whatever is added or imported later.
     is_open = importing and label.types is None
     offered = types.names if label.types is None else label.types
-    spans = [encode_span(span) | {"label": types.id_of(span.label)} for span in sorted(label.spans)]
+    spans = [
+        stored_span(span, types) | ({"suggested": True} if span in label.suggested else {})
+        for span in sorted(label.spans)
+    ]
     parts = [[part.start, part.end, ids(part.types)] for part in label.parts]
     cursor = db.execute(
         "INSERT INTO labels (sentence, import, action, annotator, at, seconds, origin, inclusion,"
@@ -120,20 +144,25 @@ def append_label(
     return cursor.lastrowid or 0
 
 
-def _parse(row: sqlite3.Row, types: TypeTable) -> Label:
-    def offered(ids: Any) -> frozenset[str] | None:
-        return types.on_offer(ids, row["id"])
+def parse_label(row: sqlite3.Row, types: TypeTable) -> Label:
+    def offered(ids: str | None) -> frozenset[str] | None:
+        return types.on_offer(ids, row["id"], row["import"])
 
-    spans = (
-        decode_span(record | {"label": types.name_of(record["label"])})
+    spans = {  # A merge can make two spans one.
+        span: "suggested" in record
         for record in json.loads(row["spans"])
-    )
+        if (span := parse_span(record, types))
+    }
     parts = json.loads(row["parts"]) if row["parts"] else ()
     return Label(
         **{name: row[name] for name in _PLAIN_COLUMNS},
-        spans=tuple(sorted(set(spans))),  # A merge can make two spans one.
-        types=offered(row["types"] and json.loads(row["types"])),
-        parts=tuple(Stretch(start, end, offered(ids)) for start, end, ids in parts),
+        spans=tuple(sorted(spans)),
+        suggested=frozenset(filter(spans.get, spans)),
+        types=offered(row["types"]),
+        parts=tuple(
+            Stretch(start, end, offered(None if ids is None else json.dumps(ids)))
+            for start, end, ids in parts
+        ),
     )
 
 
@@ -144,7 +173,7 @@ def _group(rows: Iterable[sqlite3.Row], types: TypeTable) -> dict[int, list[Labe
     """Rows of the labels table, oldest first, by sentence."""
     grouped = defaultdict(list)
     for row in rows:
-        grouped[row["sentence"]].append(_parse(row, types))
+        grouped[row["sentence"]].append(parse_label(row, types))
     return dict(grouped)
 
 
@@ -173,11 +202,16 @@ def origins_of_answers(db: sqlite3.Connection) -> set[str]:
     return {origin for (origin,) in db.execute(query).fetchall()}
 
 
-def last_draft(db: sqlite3.Connection, annotator: str) -> int | None:
-    """The sentence that an annotator left half marked, if that is the last thing they did."""
-    query = "SELECT sentence, action FROM labels WHERE annotator = ? ORDER BY id DESC LIMIT 1"
-    last = db.execute(query, (annotator,)).fetchone()
-    return last["sentence"] if last and last["action"] == "draft" else None
+def last_drafts(db: sqlite3.Connection, annotator: str) -> list[int]:
+    """The sentences that an annotator left half marked since they last saved one, oldest first."""
+    query = (
+        "SELECT sentence, action FROM labels WHERE import IS NULL AND annotator = ?"
+        " ORDER BY id DESC LIMIT 100"
+    )
+    rows = takewhile(
+        lambda row: row["action"] == "draft", db.execute(query, (annotator,)).fetchall()
+    )
+    return list(dict.fromkeys(row["sentence"] for row in rows))[::-1]
 
 
 def recent_sentences(db: sqlite3.Connection, annotator: str, most: int = 1_000) -> list[int]:

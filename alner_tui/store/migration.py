@@ -8,25 +8,33 @@ from importlib.resources import files
 from importlib.resources.abc import Traversable
 from pathlib import Path
 
-from filelock import FileLock
-
-from alner_tui.errors import AlnerError
+from alner_tui.errors import AlnerError, DamagedFile, is_damage
 from alner_tui.store.database import connect, transaction
+from alner_tui.store.sharing import create_shared, shared_lock
 from alner_tui.text.spans import Span, encode_span
 
 
-def open_database(path: Path) -> sqlite3.Connection:
+def open_database(path: Path, is_new: bool = False) -> sqlite3.Connection:
     """An older one is migrated in one transaction, with a copy beside it until that has ended."""
-    db, copy = connect(path), path.with_name(f"{path.name}.before-upgrade")
+    copy = path.with_name(f"{path.name}.before-upgrade")
     folder = files("alner_tui.store") / "schema" / path.stem
     scripts = sorted(folder.iterdir(), key=lambda script: script.name)
+    try:
+        db = connect(path)
+        db.execute("SELECT count(*) FROM sqlite_master").fetchall()  # A cut file fails here.
+    except sqlite3.DatabaseError as error:
+        raise damaged(path, "cut short or overwritten") if is_damage(error) else error from None
+    if path.name == "project.db" and not is_new and not _version(db):
+        raise damaged(path, "empty")
     if _version(db) > len(scripts):
         raise AlnerError("A later release made this project.", "Upgrade alner.", path)
     if _version(db) < len(scripts):
         try:
-            with FileLock(path.with_name(".upgrade.lock")):
+            with shared_lock(path.with_name(".upgrade.lock")):
                 _migrate(db, scripts, copy)
         except (sqlite3.Error, OSError) as error:
+            if is_damage(error):
+                raise damaged(path, "overwritten in places") from None
             problem = f"This could not be upgraded, and is unchanged: {error}."
             remedy = "The folder must be writable, with free space of three times this file's size."
             raise AlnerError(problem, remedy, path) from None
@@ -36,6 +44,14 @@ def open_database(path: Path) -> sqlite3.Connection:
     return db
 
 
+def damaged(path: Path, how: str) -> DamagedFile:
+    remedy = {
+        "project.db": "Restore a backup into a new folder with `alner restore FILE DIR`.",
+        "runs.db": "Run `alner check`, which makes a new one. No label is in it.",
+    }[path.name]
+    return DamagedFile(f"This file is damaged: it is {how}.", remedy, path)
+
+
 def _version(db: sqlite3.Connection) -> int:
     return int(db.execute("PRAGMA user_version").fetchone()[0])
 
@@ -43,7 +59,8 @@ def _version(db: sqlite3.Connection) -> int:
 def _migrate(db: sqlite3.Connection, scripts: Sequence[Traversable], copy: Path) -> None:
     if 0 < _version(db) < len(scripts):  # Another process may have been quicker.
         copy.unlink(missing_ok=True)
-        with closing(connect(copy)) as target:
+        create_shared(copy)
+        with closing(sqlite3.connect(copy)) as target:
             db.backup(target)
     db.create_function("keyed_spans", 1, _keyed_spans)
     with transaction(db):

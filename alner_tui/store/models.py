@@ -12,8 +12,9 @@ from typing import Literal, NamedTuple
 from pydantic import BaseModel, ValidationError
 
 from alner_tui.errors import AlnerError
-from alner_tui.evaluation.records import Json
+from alner_tui.evaluation.records import Json, SampleReport
 from alner_tui.store.project import Project
+from alner_tui.store.sharing import share
 from alner_tui.text.sentences import SentenceMode
 
 CARD = "card.json"
@@ -39,6 +40,7 @@ class CardScores(BaseModel):
     sentences: int
     seen_in_training: int
     types: dict[str, TypeScores | None]  # With `micro`. None: too few to say.
+    sample: SampleReport | None = None  # Which text an estimate speaks for, and what it lacks.
 
 
 class Splitting(BaseModel):
@@ -65,6 +67,7 @@ class Card(BaseModel):
     device: str
     versions: dict[str, str]
     fingerprint: str  # Of the training labels.
+    inputs: dict[str, str] = {}  # Fingerprints of all else that it was made from.
     sentences: int
     spans: dict[str, int]
     lexicons: list[str]
@@ -72,7 +75,7 @@ class Card(BaseModel):
     starter: dict[str, str] = {}  # Each type, with the starter model's type that it began from.
     unlearned: list[str] = []  # The types that the model has not learned yet.
     scores: CardScores | None = None
-    stale: bool = False  # Exported though the project's labels had changed.
+    stale: bool = False  # Exported though it was out of date.
     files: dict[str, str] = {}  # The SHA-256 of each.
 
     @classmethod
@@ -80,7 +83,7 @@ class Card(BaseModel):
         try:
             return cls.model_validate_json((folder / CARD).read_bytes())
         except (FileNotFoundError, NotADirectoryError, ValidationError):
-            remedy = "Give a folder made by `alner export model`."
+            remedy = _remedy(folder, "Give a folder made by `alner export model`.")
             raise AlnerError(f"There is no readable {CARD} here.", remedy, folder) from None
 
     def write(self, folder: Path) -> None:
@@ -89,8 +92,15 @@ class Card(BaseModel):
     def check_files(self, folder: Path) -> None:
         for name, digest in self.files.items():
             if not (folder / name).is_file() or hash_file(folder / name) != digest:
-                remedy = "Copy the whole folder again, or repeat `alner export model`."
+                remedy = _remedy(folder, "Copy the folder again, or repeat `alner export model`.")
                 raise AlnerError("This file is missing or damaged.", remedy, folder / name)
+
+
+def _remedy(folder: Path, for_an_export: str) -> str:
+    is_a_projects = (
+        folder.parent.parent / "project.db"
+    ).exists() and folder.parent.name == "models"
+    return "Run `alner train`, which replaces this model." if is_a_projects else for_an_export
 
 
 def hash_file(path: Path) -> str:
@@ -113,10 +123,10 @@ def current_model(project: Project) -> Current | None:
     pointer = project.root / "models" / _POINTER
     try:
         said = json.loads(pointer.read_bytes())
-    except (FileNotFoundError, ValueError):  # A model can always be trained again.
+        folder, flags = pointer.parent / said["folder"], said["flags"]
+    except (FileNotFoundError, ValueError, KeyError, TypeError):  # It can be trained again.
         return None
-    folder = pointer.parent / said["folder"]
-    return Current(folder, said["flags"]) if folder.is_dir() else None
+    return Current(folder, flags) if folder.is_dir() else None
 
 
 @contextmanager
@@ -124,13 +134,14 @@ def new_model(project: Project, flags: Json) -> Iterator[Path]:
     """A folder to fill. It becomes the project's model in one step, once it is whole."""
     models = project.folder("models")
     folder = Path(mkdtemp(prefix="trained-", dir=models))
-    folder.chmod(0o2770)
+    share(folder)
     try:
         yield folder
-        for name in files_in(folder):
-            (folder / name).chmod(0o660)  # safetensors keeps its files from the owner's group.
+        for path in sorted(folder.rglob("*")):
+            share(path)  # safetensors keeps its files from the owner's group.
         pointer = models / f"{_POINTER}.new"
         pointer.write_text(json.dumps({"folder": folder.name, "flags": flags}), "utf-8")
+        share(pointer)
         pointer.replace(models / _POINTER)
     finally:
         kept = current_model(project)

@@ -14,17 +14,26 @@ def discard_pending(db: sqlite3.Connection) -> None:
         return
     conditions = {
         "labels": "import IN pending",
+        "suggestions": "import IN pending",
         "sentences": "(SELECT import FROM documents WHERE id = document) IN pending",
-        "documents": "import IN pending",
     }
     for table, condition in conditions.items():
-        newest = f"SELECT id FROM {table} WHERE {condition} ORDER BY id DESC LIMIT {BATCH}"
-        while True:
-            began = time.monotonic()
-            if db.execute(f"DELETE FROM {table} WHERE id IN ({newest})").rowcount < BATCH:
-                break
-            time.sleep((time.monotonic() - began) / 2)  # SQLite keeps no queue of writers.
+        _delete_in_steps(db, table, condition)
+    db.execute(
+        "DELETE FROM placements WHERE (SELECT import FROM documents WHERE id = document) IN pending"
+    )
+    _delete_in_steps(db, "documents", "import IN pending")
     with transaction(db):
-        db.execute("DELETE FROM types WHERE import IN pending")
-        db.execute("UPDATE types SET since = min(since, (SELECT coalesce(max(id), 0) FROM labels))")
+        db.execute("UPDATE documents SET replaced_by = NULL WHERE replaced_by IN pending")
+        for table in ("repeated_documents", "repeated_labels", "types"):
+            db.execute(f"DELETE FROM {table} WHERE import IN pending")
         db.execute("DELETE FROM imports WHERE NOT done")
+
+
+def _delete_in_steps(db: sqlite3.Connection, table: str, condition: str) -> None:
+    newest = f"SELECT id FROM {table} WHERE {condition} ORDER BY id DESC LIMIT {BATCH}"
+    while True:
+        began = time.monotonic()
+        if db.execute(f"DELETE FROM {table} WHERE id IN ({newest})").rowcount < BATCH:
+            return
+        time.sleep((time.monotonic() - began) / 2)  # SQLite keeps no queue of writers.

@@ -3,43 +3,66 @@
 import json
 import sqlite3
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
 from itertools import islice
 
+from alner_tui.store.types import TypeTable
 from alner_tui.text import Sentence
 
 LEASE_SECONDS = 300
 _PAGE = 200  # A reader holds up a labeller's save, so each read is short.
 
-# A repeat of a sentence that was answered or skipped is not asked. Only the labeller writes `undo`
-# rows, and it redoes with a fresh row, so one level of undoing is all there is to look at.
-_IS_ANSWERED = """EXISTS (
-    SELECT 1 FROM live_sentences AS twin CROSS JOIN live_labels AS l ON l.sentence = twin.id
+# The standing answers and skips of the sentence `s` and its repeats. Only the labeller writes
+# `undo` rows, and it redoes with a fresh row, so one level of undoing is all there is to look at.
+_ANSWERS = """live_sentences AS twin CROSS JOIN live_labels AS l ON l.sentence = twin.id
     WHERE twin.repeat_key = s.repeat_key AND twin.split = 'train'
     AND l.action IN ('accept', 'settle', 'skip') AND l.types IS NOT '[]'
-    AND NOT EXISTS (SELECT 1 FROM labels WHERE sentence = l.sentence AND undoes = l.id))"""
+    AND NOT EXISTS (SELECT 1 FROM labels WHERE sentence = l.sentence AND undoes = l.id)"""
 
 
 def unanswered(db: sqlite3.Connection, sentences: Iterable[Sentence]) -> Iterator[Sentence]:
     stream = iter(sentences)
-    query = (
-        "SELECT id FROM sentences AS s WHERE id IN (SELECT value FROM json_each(?))"
-        f" AND {_IS_ANSWERED}"
-    )
     while page := list(islice(stream, _PAGE)):
-        ids = json.dumps([sentence.id for sentence in page])
-        closed = {row["id"] for row in db.execute(query, (ids,)).fetchall()}
+        closed = _answered(db, [sentence.id for sentence in page])
         yield from (sentence for sentence in page if sentence.id not in closed)
+
+
+def is_current(db: sqlite3.Connection, sentence: int) -> bool:
+    """False once an amendment has changed it."""
+    return bool(db.execute("SELECT 1 FROM live_sentences WHERE id = ?", (sentence,)).fetchall())
+
+
+def is_open(db: sqlite3.Connection, sentence: int) -> bool:
+    return is_current(db, sentence) and not _answered(db, [sentence])
+
+
+def _answered(db: sqlite3.Connection, ids: Sequence[int]) -> set[int]:
+    """Those that a person has dealt with, or that imports have labelled for every type."""
+    query = (
+        "SELECT id, repeat_key FROM sentences AS s WHERE id IN (SELECT value FROM json_each(?))"
+        f" AND EXISTS (SELECT 1 FROM {_ANSWERS})"
+    )
+    if not (touched := db.execute(query, (json.dumps(ids),)).fetchall()):
+        return set()
+    types = TypeTable(db)
+    return {sentence for sentence, key in touched if _is_whole(db, types, key)}
+
+
+def _is_whole(db: sqlite3.Connection, types: TypeTable, repeat_key: int) -> bool:
+    query = f"SELECT l.types, l.id, l.import FROM (SELECT ? AS repeat_key) AS s, {_ANSWERS}"
+    unread = set(types.names)
+    with closing(db.execute(query, (repeat_key,))) as rows:
+        for row in rows:
+            offered = types.on_offer(*row) if row["import"] else None
+            if offered is None or not (unread := unread - offered):
+                return True
+    return False
 
 
 def count_imports(db: sqlite3.Connection) -> int:
     """The pool grows only when this does."""
     return int(db.execute("SELECT count(*) FROM imports WHERE done").fetchone()[0])
-
-
-def is_answered(db: sqlite3.Connection, sentence: int) -> bool:
-    query = f"SELECT {_IS_ANSWERED} FROM sentences AS s WHERE id = ?"
-    return bool(db.execute(query, (sentence,)).fetchone()[0])
 
 
 def take_lease(db: sqlite3.Connection, sentence: int, seat: int) -> bool:

@@ -5,13 +5,15 @@ import shutil
 import sqlite3
 import time
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, astuple, dataclass, field
+from dataclasses import asdict, astuple, dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
+from pydantic import TypeAdapter
+
 from alner_tui.config.settings import CostSettings
 from alner_tui.evaluation.cost import Cost
-from alner_tui.evaluation.records import Diagnostics, Hint, Json, Round, Selection
+from alner_tui.evaluation.records import Diagnostics, Hint, Json, Round, SampleReport, Selection
 from alner_tui.evaluation.scores import Counts, F1Estimate
 from alner_tui.store.database import transaction
 from alner_tui.store.project import Project
@@ -20,6 +22,7 @@ from alner_tui.text.spans import Span, decode_span, encode_span
 Status = Literal["queued", "running", "finished", "stopped", "failed"]
 ACTIVE = ("queued", "running")
 _SPAN_FIELDS = ("predicted", "terms", "mwom")
+_REPORT = TypeAdapter[SampleReport | None](SampleReport | None)
 
 
 @dataclass(frozen=True)
@@ -59,7 +62,18 @@ class RunStore:
         is_dead = any(row["status"] in ACTIVE for row in rows) and not self.project.is_locked(
             "engine"
         )
-        return [_parse_run(row, is_dead) for row in rows]
+        return [self._credited(_parse_run(row, is_dead)) for row in rows]
+
+    def _credited(self, run: Run) -> Run:
+        """People may change strategy or learner between sittings, so the run is named for all."""
+        if run.kind != "labelling":
+            return run
+        query = "SELECT strategy, learner FROM rounds WHERE run = ? ORDER BY round"
+        played = self.db.execute(query, (run.id,)).fetchall() or [(run.strategy, run.learner)]
+        strategy, learner = (
+            " then ".join(dict.fromkeys(names)) for names in zip(*played, strict=True)
+        )
+        return replace(run, strategy=strategy, learner=learner)
 
     def run(self, run: str) -> Run:
         return _parse_run(self.db.execute("SELECT * FROM runs WHERE id = ?", (run,)).fetchone())
@@ -106,6 +120,7 @@ class RunStore:
             "cost": astuple(result.cost),
             "counts": counts,
             "diagnostics": asdict(result.diagnostics),
+            "sample": result.sample and asdict(result.sample),
             "rates": result.rates and result.rates.model_dump(),
             **{name: getattr(result, name) for name in ("timings", "estimates", "hints", "memory")},
         }
@@ -225,6 +240,7 @@ def _parse_round(row: sqlite3.Row) -> Round:
         timings=json.loads(row["timings"]),
         diagnostics=Diagnostics(**json.loads(row["diagnostics"])),
         estimates={label: value and F1Estimate(*value) for label, value in estimates.items()},
+        sample=_REPORT.validate_json(row["sample"]),
         hints={label: Hint(hint) for label, hint in json.loads(row["hints"]).items()},
         rates=rates and CostSettings(**rates),
         memory=json.loads(row["memory"]),

@@ -1,16 +1,21 @@
-"""The held-out sample: listed and stratified once, and only ever added to."""
+"""The held-out sample: each wave is listed and stratified before any of it is labelled."""
 
 import random
 import sqlite3
 import time
+from collections.abc import Iterable, Sequence
 
-from alner_tui.active.sampling import SampleMember, stratify
+from alner_tui.active.sampling import SampleMember, Scorer, stratify, stratify_by_chance
+from alner_tui.evaluation.copies import near_copies
 from alner_tui.lexicon import Lexicon
 from alner_tui.store.database import paged, transaction
+from alner_tui.store.labels import CHECK
 from alner_tui.store.project import Project
-from alner_tui.store.sentences import sentences_by_id
+from alner_tui.store.sentences import sentences_by_id, with_passages
+from alner_tui.store.training import TrainingData
+from alner_tui.text import Sentence
 
-_MOST_LISTED = 3_000  # Of each import's held-out sentences; far more than anyone will label.
+_MOST_LISTED = 3_000  # Of each wave's held-out sentences; far more than anyone will label.
 
 # One of each set of repeats, and none that the model could be trained on.
 _UNLISTED = """SELECT id FROM live_sentences AS s WHERE held_out AND NOT EXISTS (
@@ -19,7 +24,8 @@ _UNLISTED = """SELECT id FROM live_sentences AS s WHERE held_out AND NOT EXISTS 
 
 
 def read_sample(db: sqlite3.Connection) -> list[SampleMember]:
-    query = "SELECT sentence, stratum, lot, stands_for FROM sample"
+    query = """SELECT sentence, wave || ' ' || stratum, lot, stands_for, boost, wave, s.import
+        FROM sample CROSS JOIN live_sentences AS s ON s.id = sentence"""
     return [SampleMember(*row) for row in db.execute(query).fetchall()]
 
 
@@ -29,24 +35,61 @@ def last_sampled(db: sqlite3.Connection) -> int:
     return int(db.execute(query).fetchone()[0])
 
 
-def freeze_sample(project: Project, lexicon: Lexicon) -> None:
-    """List, as a new wave, the held-out sentences that were imported since the last one."""
+def _last_begun(db: sqlite3.Connection) -> tuple[int, int]:
+    """The id and newest sentence of the last wave from which a check has been asked."""
+    query = """SELECT coalesce(max(id), 0), coalesce(max(last_sentence), 0) FROM waves
+        WHERE id IN (SELECT wave FROM sample WHERE repeat_key IN (SELECT repeat_key FROM leases)
+            OR EXISTS (SELECT 1 FROM labels WHERE sentence = sample.sentence AND origin = ?))"""
+    wave, sentence = db.execute(query, (CHECK,)).fetchone()
+    return wave, sentence
+
+
+def copies_of_training(project: Project, sentences: Iterable[Sentence]) -> set[int]:
+    """The ids of those that are near-copies of a sentence that has labels to train on."""
+    originals = (sentence.text for sentence in TrainingData(project).labelled_text())
+    return near_copies({sentence.id: sentence.text for sentence in sentences}, originals)
+
+
+def freeze_sample(project: Project, lexicon: Lexicon, scorer: Scorer | None = None) -> None:
+    """List, as a new wave, the held-out sentences that were imported since the last one.
+
+    Waves that nobody has begun are listed again with them, as a few large waves take fewer checks
+    than many small ones. With a `scorer`, the sentences that it suspects get strata of their own.
+    """
     db, listed_to = project.db, last_sampled(project.db)
-    ids = [row[0] for row in paged(db, _UNLISTED, page=200, after=listed_to)]
-    if not ids:
+    if next(paged(db, _UNLISTED, page=1, after=listed_to), None) is None:
         return
+    begun = _last_begun(db)
+    ids = [row[0] for row in paged(db, _UNLISTED, page=200, after=begun[1])]
     rng, share = random.Random(ids[-1]), min(_MOST_LISTED / len(ids), 1)
     lots = {sentence: lot for sentence in ids if (lot := rng.random()) < share}
-    sentences = list(sentences_by_id(project, lots).values())
-    members = [
-        SampleMember(sentence.id, stratum, lots[sentence.id], 1 / share)
-        for sentence, stratum in zip(sentences, stratify(sentences, lexicon), strict=True)
-    ]
+    drawn = sentences_by_id(project, lots)
+    copies = copies_of_training(project, drawn.values())
+    sentences = [drawn[number] for number in sorted(drawn.keys() - copies)]
+    strata = _strata(project, sentences, lexicon, scorer)
     with transaction(db):
-        if last_sampled(db) == listed_to:  # Else another process was quicker.
-            insert = "INSERT INTO waves (kind, at, last_sentence) VALUES ('checks', ?, ?)"
-            wave = db.execute(insert, (time.time(), ids[-1])).lastrowid
-            db.executemany(
-                "INSERT INTO sample SELECT id, ?, ?, ?, ?, repeat_key FROM sentences WHERE id = ?",
-                [(m.stratum, m.lot, m.stands_for, wave, m.sentence) for m in members],
-            )
+        if last_sampled(db) != listed_to:  # Another process was quicker.
+            return
+        if _last_begun(db) != begun:  # Someone has just been asked a check of a wave in between.
+            return
+        db.execute("DELETE FROM sample WHERE wave > ?", begun[:1])
+        db.execute("DELETE FROM waves WHERE id > ? AND kind = 'checks'", begun[:1])
+        insert = "INSERT INTO waves (kind, at, last_sentence) VALUES ('checks', ?, ?)"
+        wave = db.execute(insert, (time.time(), ids[-1])).lastrowid
+        db.executemany(
+            "INSERT INTO sample (sentence, stratum, boost, lot, stands_for, wave, repeat_key)"
+            " SELECT id, ?, ?, ?, ?, ?, repeat_key FROM sentences WHERE id = ?",
+            [
+                (*stratum, lots[sentence.id], 1 / share, wave, sentence.id)
+                for sentence, stratum in zip(sentences, strata, strict=True)
+            ],
+        )
+
+
+def _strata(
+    project: Project, sentences: Sequence[Sentence], lexicon: Lexicon, scorer: Scorer | None
+) -> list[tuple[str, float]]:
+    """Each sentence's stratum and boost."""
+    chances = scorer(with_passages(project, sentences)) if scorer and sentences else {}
+    suspected = stratify_by_chance(chances)
+    return [suspected.get(row, (cue, 1)) for row, cue in enumerate(stratify(sentences, lexicon))]

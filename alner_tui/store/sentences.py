@@ -10,6 +10,7 @@ from alner_tui.store.labels import Consensus, histories, resolve
 from alner_tui.store.project import Project
 from alner_tui.text import Example, Sentence
 from alner_tui.text.passages import in_passages, passage_bounds
+from alner_tui.text.view import searchable
 
 HAS_LABELS = "EXISTS (SELECT 1 FROM live_labels WHERE sentence = s.id)"
 
@@ -26,8 +27,12 @@ def read_sentences(
     return map(as_sentence, paged(project.db, query, (split, held_out)))
 
 
-def sentences_by_id(project: Project, ids: Iterable[int]) -> dict[int, Sentence]:
-    query = "SELECT * FROM live_sentences WHERE id IN (SELECT value FROM json_each(?))"
+def sentences_by_id(
+    project: Project, ids: Iterable[int], with_replaced: bool = False
+) -> dict[int, Sentence]:
+    """`with_replaced` finds those too that only an earlier version of their note has."""
+    table = "stored_sentences" if with_replaced else "live_sentences"
+    query = f"SELECT * FROM {table} WHERE id IN (SELECT value FROM json_each(?))"
     wanted = sorted(ids)
     pages = (json.dumps(wanted[at : at + 1_000]) for at in range(0, len(wanted), 1_000))
     rows = (row for page in pages for row in project.db.execute(query, (page,)).fetchall())
@@ -38,8 +43,7 @@ def with_passages(project: Project, sentences: Iterable[Sentence]) -> list[Sente
     """The sentences as a model must be given them."""
     query = """SELECT * FROM live_sentences
         WHERE document = (SELECT document FROM sentences WHERE id = :id)
-        AND id BETWEEN :id - (:stop - :first) AND :id + (:stop - :first)
-        AND start >= :first AND start < :stop ORDER BY id"""
+        AND start >= :first AND start < :stop ORDER BY start"""
     placed: list[Sentence] = []
     for (_, (first, stop)), run in groupby(
         sentences, lambda s: (s.document, passage_bounds(s.start))
@@ -52,18 +56,24 @@ def with_passages(project: Project, sentences: Iterable[Sentence]) -> list[Sente
 
 def neighbours(project: Project, sentence: Sentence) -> tuple[str, str]:
     """The text of the sentences before and after it in its document."""
-    around = sentences_by_id(project, (sentence.id - 1, sentence.id + 1))
-    texts = {n - sentence.id: s.text for n, s in around.items() if s.document == sentence.document}
-    return texts.get(-1, ""), texts.get(1, "")
+    query = """SELECT s.* FROM sentences AS own CROSS JOIN live_sentences AS s
+        ON s.document = own.document WHERE own.id = ? AND s.start {} own.start
+        ORDER BY s.start {} LIMIT 1"""
+    rows = (
+        project.db.execute(query.format(*side), (sentence.id,)).fetchall()
+        for side in (("<", "DESC"), (">", "ASC"))
+    )
+    before, after = (as_sentence(found[0]).text if found else "" for found in rows)
+    return before, after
 
 
 def search_pool(project: Project, words: str) -> Iterator[Sentence]:
     """The sentences that are neither held out nor for testing and hold the words, in any case."""
-    query = (
-        "SELECT * FROM live_sentences WHERE split = 'train' AND NOT held_out"
-        " AND instr(lower(text), lower(?))"
-    )
-    return map(as_sentence, paged(project.db, query, (words,), page=200))
+    project.db.create_function("searchable", 1, searchable, deterministic=True)
+    query = """SELECT * FROM live_sentences WHERE split = 'train' AND NOT held_out AND instr(
+        CASE WHEN length(text) = length(CAST(text AS BLOB)) THEN lower(text)
+        ELSE searchable(text) END, ?)"""  # SQLite is quicker, but knows only ASCII.
+    return map(as_sentence, paged(project.db, query, (searchable(words),), page=200))
 
 
 def has_sentences(project: Project, split: str, labelled: bool = False) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from math import ceil, gcd
 
+from alner_tui.evaluation.copies import bare_text
 from alner_tui.evaluation.cost import Cost
 from alner_tui.store.database import paged
 from alner_tui.store.project import Project
@@ -36,8 +37,17 @@ class TrainingData:
         self._project, self._db = project, project.db
 
     def examples(self) -> list[Example]:
-        rows = paged(self._db, _learnable(HAS_LABELS))
-        return with_labels(self._project, map(as_sentence, rows))
+        return with_labels(self._project, self.labelled_text())
+
+    def labelled_text(self) -> Iterator[Sentence]:
+        """The sentences that have a row in the label log."""
+        checks, rows = self._check_texts(), paged(self._db, _learnable(HAS_LABELS))
+        return (as_sentence(row) for row in rows if bare_text(row["text"]) not in checks)
+
+    def _check_texts(self) -> set[str]:
+        """A copy of a check stays out under any heading, and in any case or spacing."""
+        query = "SELECT text FROM sample CROSS JOIN sentences AS s ON s.id = sentence"
+        return {bare_text(text) for (text,) in self._db.execute(query).fetchall()}
 
     def validation(self) -> list[Example]:
         return read_examples(self._project, "validation")
@@ -51,12 +61,12 @@ class TrainingData:
 
     def shuffled(self, seed: int, run: int = 1) -> Iterator[Sentence]:
         """One of each set of repeats, read only as far as wanted, `run` neighbours at a time."""
-        ids, met = self._shuffled_ids(seed, run), set[int]()
+        ids, met, checks = self._shuffled_ids(seed, run), set[int](), self._check_texts()
         query = _learnable("id IN (SELECT value FROM json_each(?))")
         while page := list(islice(ids, _PAGE)):
             rows = {r["id"]: r for r in self._db.execute(query, (json.dumps(page),)).fetchall()}
             for row in filter(None, map(rows.get, page)):
-                if row["repeat_key"] not in met:
+                if row["repeat_key"] not in met and bare_text(row["text"]) not in checks:
                     met.add(row["repeat_key"])
                     yield as_sentence(row)
 

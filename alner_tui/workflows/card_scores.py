@@ -6,10 +6,10 @@ from alner_tui.active.evaluator import SplitEvaluator
 from alner_tui.evaluation.scores import Tally, count_types, score_table
 from alner_tui.learners import Progress, TrainedModel
 from alner_tui.store import Project
+from alner_tui.store.checks import read_checks
 from alner_tui.store.models import CardScores, TypeScores
 from alner_tui.store.sentences import read_examples
 from alner_tui.text import Example
-from alner_tui.workflows.learning import check_evaluator
 from alner_tui.workflows.provenance import data_fingerprint, short_hash
 
 
@@ -18,9 +18,9 @@ class CardScorer:
 
     def __init__(self, project: Project) -> None:
         test = read_examples(project, "test")
-        self._checks = None if test else check_evaluator(project)
+        self._checks = None if test else read_checks(project)
         self.examples = self._checks.examples if self._checks else test
-        listed = len(self._checks.members) if self._checks else 0
+        listed = (len(self._checks.members), self._checks.imports) if self._checks else 0
         self.fingerprint = short_hash(data_fingerprint([self.examples]), listed)
 
     def score(
@@ -39,9 +39,10 @@ class CardScorer:
         return CardScores(
             source="held-out" if self._checks else "test",
             fingerprint=self.fingerprint,
-            sentences=len(self.examples),
+            sentences=evaluation.sample.checks if evaluation.sample else len(self.examples),
             seen_in_training=sum(example.sentence.text in known for example in self.examples),
             types=estimated or dict(table),
+            sample=evaluation.sample,
         )
 
     def _tabulate(self, counts: Tally) -> dict[str, TypeScores]:

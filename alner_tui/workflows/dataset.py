@@ -15,6 +15,7 @@ from alner_tui.formats.plumbing.output import atomic_folder
 from alner_tui.formats.reading import read_documents
 from alner_tui.store import Project
 from alner_tui.store.importing import ImportCounts, import_documents
+from alner_tui.store.sharing import make_private
 from alner_tui.text.sentences import SentenceMode
 
 _LARGEST_FILE = 50_000_000  # Bytes.
@@ -76,7 +77,7 @@ def set_up(dataset: Dataset, folder: Path, origin: str | None = None) -> dict[st
                 added[split] = import_documents(project, documents, split, SentenceMode.RECORD)
         finally:
             project.db.close()  # Windows cannot move an open file.
-    folder.chmod(0o2770)
+    make_private(folder, is_new=True)
     return added
 
 

@@ -20,7 +20,13 @@ from alner_tui.errors import AlnerError, unknown
 from alner_tui.formats.jsonl import to_record
 from alner_tui.formats.plumbing.base import Notices, ReadOptions
 from alner_tui.formats.plumbing.files import suffix_of, unpacked_name
-from alner_tui.formats.plumbing.output import atomic_file, check_output, spreadsheet_safe
+from alner_tui.formats.plumbing.output import (
+    STDOUT,
+    atomic_binary_file,
+    atomic_file,
+    check_output,
+    spreadsheet_safe,
+)
 from alner_tui.formats.plumbing.records import Record, as_line
 from alner_tui.formats.plumbing.tables import TABLES
 from alner_tui.formats.reading import read_documents
@@ -55,6 +61,8 @@ class Job:
     project: Path | None = None  # The one whose model predicts.
 
     def __post_init__(self) -> None:
+        if self.output == STDOUT:
+            return
         if self.output.exists() and not self.output.is_file():
             raise AlnerError("This is not a plain file.", "Name a file to write.", self.output)
         check_output(self.output, overwrite=self.overwrite, inputs=self.paths, project=self.project)
@@ -71,8 +79,15 @@ class Job:
         target = self.output.resolve()
         return target.with_name(f"{target.name}.{ending}")
 
-    def documents(self, notices: Notices | None = None) -> Iterator[Document]:
-        return read_documents(self.paths, replace(self.options, text_only=True), notices)
+    def documents(
+        self,
+        predictor: Predictor,
+        notices: Notices | None = None,
+        skipped: list[AlnerError] | None = None,
+    ) -> Iterator[Document]:
+        """One bad note must not cost a night's work, so it is left out and goes to `skipped`."""
+        options = replace(self.options, text_only=True, skip_bad=True)
+        return read_documents(self.paths, options, notices, None, skipped, predictor.check)
 
     def keeps(self, mention: Mention) -> bool:
         is_wanted = not self.types or mention.label in self.types
@@ -80,35 +95,53 @@ class Job:
 
 
 def predict(
-    predictor: Predictor, job: Job, notices: Notices, watch: PhaseWatcher = unwatched
+    predictor: Predictor,
+    job: Job,
+    notices: Notices,
+    watch: PhaseWatcher = unwatched,
+    skipped: list[AlnerError] | None = None,
 ) -> Done:
-    """The output takes its name once it is whole."""
+    """The output takes its name once it is whole. `skipped` gets the notes that were left out."""
     for name in job.types:
         if name not in predictor.model.types:
             raise unknown("entity type", name, predictor.model.types)
     watch("reading", 0)
-    key, total = _survey(predictor, job, notices)
-    draft, state = job.beside("partial"), job.beside("progress")
+    key, total, columns = _survey(predictor, job, notices, skipped)
 
     def show(before: int, work: int = 0, share: float = 0) -> None:
         watch("predicting", (before + share * work) / total)
 
-    with _alone(job), draft.open("ab") as file:
-        done = _resume(state, key, draft.stat().st_size, notices)
-        file.truncate(done.size)
+    def pieces(done: Done) -> Iterator[tuple[bytes, Done]]:
+        """The rest of the output, and how much is done with each piece of it."""
         show(done.work)
-        for chunk in chunks(islice(job.documents(), done.documents, None)):
+        for chunk in chunks(islice(job.documents(predictor), done.documents, None)):
             work = sum(map(weight, chunk))
             found = predictor.mentions(chunk, partial(show, done.work, work))
             found = [list(filter(job.keeps, own)) for own in found]
-            size = file.write(_encoded(job, zip(chunk, found, strict=True), not done.size))
+            data = _encoded(job, zip(chunk, found, strict=True), columns, not done.size)
+            step = len(chunk), sum(map(len, found)), work, len(data)
+            done = Done(*map(sum, zip(done, step, strict=True)))
+            yield data, done
+            show(done.work)
+
+    if job.output == STDOUT:
+        with atomic_binary_file(STDOUT) as stream:
+            done = Done()
+            for data, so_far in pieces(done):
+                stream.write(data)
+                done = so_far
+        return done
+    draft, state = job.beside("partial"), job.beside("progress")
+    with _alone(job), draft.open("ab") as file:
+        done = _resume(state, key, draft.stat().st_size, notices)
+        file.truncate(done.size)
+        for data, so_far in pieces(done):
+            file.write(data)
             file.flush()
             os.fsync(file.fileno())  # The rows must be on disk before the note that says so.
-            spans = sum(map(len, found))
-            done = Done(*map(sum, zip(done, (len(chunk), spans, work, size), strict=True)))
+            done = so_far
             with atomic_file(state) as note:
                 json.dump({"key": key, "done": done}, note)
-            show(done.work)
         file.close()  # Windows renames no open file.
         check_output(job.output, overwrite=job.overwrite)  # One may have appeared meanwhile.
         draft.replace(job.output.resolve())
@@ -116,18 +149,21 @@ def predict(
     return done
 
 
-def _survey(predictor: Predictor, job: Job, notices: Notices) -> tuple[str, int]:
-    """A name for all that the output depends on, and the work ahead.
+def _survey(
+    predictor: Predictor, job: Job, notices: Notices, skipped: list[AlnerError] | None
+) -> tuple[str, int, list[str]]:
+    """A name for all that the output depends on, the work ahead, and the notes' other columns.
 
     Reading everything first also brings bad input to light before hours are spent.
     """
-    digest, total = sha256(), 0
-    for document in job.documents(notices):
-        digest.update(json.dumps([document.id, document.group, document.text]).encode())
+    digest, total, columns = sha256(), 0, dict[str, object]()
+    for document in job.documents(predictor, notices, skipped):
+        digest.update(as_line(to_record(document)).encode())
+        columns |= document.meta
         total += weight(document)
     card, choices = predictor.card, (predictor.mode, job.types, job.least_confidence)
     model = card.model_dump(include={"files", "splitting"})
-    return short_hash(model, versions(card.learner), choices, digest.hexdigest()), total
+    return short_hash(model, versions(card.learner), choices, digest.hexdigest()), total, [*columns]
 
 
 @contextmanager
@@ -157,8 +193,8 @@ def _resume(state: Path, key: str, size: int, notices: Notices) -> Done:
 Found = Iterable[tuple[Document, list[Mention]]]
 
 
-def _encoded(job: Job, found: Found, is_first: bool) -> bytes:
-    data = (_cases(found, is_first) if job.is_case_list else _rows(found)).encode()
+def _encoded(job: Job, found: Found, columns: Sequence[str], is_first: bool) -> bytes:
+    data = (_cases(found, columns, is_first) if job.is_case_list else _rows(found)).encode()
     # Packed pieces, end to end, are one gzip file.
     return data if job.output == unpacked_name(job.output) else gzip.compress(data, 6, mtime=0)
 
@@ -167,17 +203,25 @@ def _rows(found: Found) -> str:
     def row(m: Mention) -> Record:
         return encode_span(Span(m.start, m.end, m.label)) | {"confidence": m.confidence}
 
-    return "".join(as_line(to_record(d) | {"spans": list(map(row, own))}) for d, own in found)
+    # Nobody has read the text, and a row without spans must not come back as a negative.
+    rows = (to_record(d) | {"spans": list(map(row, own)), "labelled": []} for d, own in found)
+    return "".join(map(as_line, rows))
 
 
-def _cases(found: Found, is_first: bool) -> str:
+def _cases(found: Found, columns: Sequence[str], is_first: bool) -> str:
     writer = csv.writer(text := io.StringIO())
     if is_first:
         text.write("\ufeff")  # Without it, Excel does not take the file for UTF-8.
-        writer.writerow(CASE_COLUMNS)
+        names = (f"note {name}" if name in CASE_COLUMNS else name for name in columns)
+        writer.writerow(map(spreadsheet_safe, (*CASE_COLUMNS, *names)))
     for document, own in found:
+        facts = [_cell(document.meta.get(name)) for name in columns]
         for m in own:
             quoted = (" ".join(words.split()) for words in (m.section, m.sentence, m.text))
             row = (document.group, document.id, *quoted, m.label, m.confidence, m.start, m.end)
-            writer.writerow(map(spreadsheet_safe, row))
+            writer.writerow(map(spreadsheet_safe, (*row, *facts)))
     return text.getvalue()
+
+
+def _cell(value: object) -> object:
+    return json.dumps(value, ensure_ascii=False) if isinstance(value, dict | list) else value

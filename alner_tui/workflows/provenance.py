@@ -1,8 +1,10 @@
 """Fingerprints of everything that can change a run's results."""
 
+import ast
 import json
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from functools import cache
 from hashlib import sha256
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
@@ -29,13 +31,30 @@ def data_fingerprint(splits: Iterable[Sequence[Example]]) -> str:
     return digest.hexdigest()[:12]
 
 
+def code_fingerprint(sources: Iterable[str]) -> str:
+    """Of what Python source does: comments, docstrings and layout do not count."""
+    digest = sha256()
+    for source in sources:
+        tree = ast.parse(source)
+        digest.update(ast.dump(_WithoutDocstrings().visit(tree)).encode())
+    return digest.hexdigest()[:12]
+
+
+class _WithoutDocstrings(ast.NodeTransformer):
+    def visit_Expr(self, node: ast.Expr) -> ast.Expr | None:
+        return None if isinstance(node.value, ast.Constant) else node
+
+
+@cache
+def _engine_fingerprint() -> str:
+    root = Path(alner_tui.__file__).parent
+    paths = (path for name in _ENGINE_PACKAGES for path in sorted((root / name).rglob("*.py")))
+    return code_fingerprint(path.read_text("utf-8") for path in paths)
+
+
 def versions(learner: str) -> dict[str, str]:
     """The release, the engine's own source (it changes between releases), and the libraries."""
-    root, digest = Path(alner_tui.__file__).parent, sha256()
-    for package in _ENGINE_PACKAGES:
-        for path in sorted((root / package).rglob("*.py")):
-            digest.update(path.read_bytes())
-    own = {"alner": alner_tui.__version__, "code": digest.hexdigest()[:12]}
+    own = {"alner": alner_tui.__version__, "code": _engine_fingerprint()}
     for name in LEARNERS[learner].libraries:
         with suppress(PackageNotFoundError):  # gensim has no wheel for the newest Python.
             own[name] = version(name)

@@ -64,7 +64,7 @@ def test_the_published_file_passes_its_hash_and_gives_the_benchmarks_test_set(se
     DATASETS["phee"].files["test"] = PHEE.files["test"]
     run("dataset", "phee", tmp_path / "p")
     found, _ = export(tmp_path / "p", tmp_path / "out.jsonl", "jsonl", "--split", "test")
-    assert found == read(shared("corpora/phee/test.jsonl"))
+    assert found == [replace(d, split="test") for d in read(shared("corpora/phee/test.jsonl"))]
 
 
 def test_a_changed_or_missing_file_leaves_nothing(served, tmp_path):

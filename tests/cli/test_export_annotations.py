@@ -101,7 +101,7 @@ def test_a_span_over_two_sentences_is_cut_back_only_by_a_label_without_it(projec
 def test_a_split_can_be_chosen(project, tmp_path):
     path = put(tmp_path / "test.jsonl", lines(row("t", "Fine.")))
     run("import", "-p", project.root, path, "--split", "test")
-    assert exported(project, "--split", "test")[0] == rows_of(path)
+    assert exported(project, "--split", "test")[0] == [row("t", "Fine.", split="test")]
     with pytest.raises(AlnerError, match="no documents"):
         exported(project, "--split", "validation")
 

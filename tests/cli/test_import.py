@@ -162,10 +162,11 @@ def test_files_of_one_name_stay_apart_however_they_are_imported(tmp_path):
     assert [d.id for d in found] == ["note", "b/note", "c/note"]
 
 
-def test_a_file_that_was_edited_is_not_taken_for_another_note(tmp_path):
+def test_a_file_that_was_edited_is_a_new_version_of_its_note(tmp_path):
     project = project_of(tmp_path / "p", put(tmp_path / "in/note.txt", "Rash."))
-    with pytest.raises(AlnerError, match="'note' is already in use, with other text"):
-        run("import", "-p", project, put(tmp_path / "in/note.txt", "No rash."))
+    run("import", "-p", project, put(tmp_path / "in/note.txt", "No rash."))
+    found, _ = export(project, tmp_path / "out.jsonl")
+    assert [(d.id, d.text) for d in found] == [("note", "No rash.")]
 
 
 def test_documents_from_python_are_checked_too(project):

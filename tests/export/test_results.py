@@ -10,7 +10,7 @@ from alner_tui.analysis.results import load_results
 from alner_tui.errors import AlnerError
 from alner_tui.evaluation.records import Selection
 from alner_tui.export.results import export_results
-from alner_tui.export.tables import inert
+from alner_tui.formats.plumbing.output import spreadsheet_safe
 from alner_tui.store.runs import RunStore
 from alner_tui.store.sentences import read_sentences
 from alner_tui.store.types import rename_type
@@ -127,7 +127,7 @@ def test_text_ids_and_type_names_stay_text(tmp_path):
 
 @pytest.mark.parametrize("cell", ["note-12", "-12", "a; -5 mg", "10.1/x_y z", "患者", -0.5, None])
 def test_ordinary_cells_are_unchanged(cell):
-    assert inert(cell) == cell
+    assert spreadsheet_safe(cell) == cell
 
 
 @pytest.mark.parametrize(
@@ -135,7 +135,7 @@ def test_ordinary_cells_are_unchanged(cell):
     [("=1+1", "'=1+1"), (" +A1", "' +A1"), ("a;=1+1", "a;'=1+1"), ("a\n@SUM(1)", "a\n'@SUM(1)")],
 )
 def test_a_formula_is_text_under_any_list_separator(cell, safe):
-    assert inert(cell) == safe
+    assert spreadsheet_safe(cell) == safe
 
 
 def test_a_labelling_project_gives_no_figure_from_too_few_spans(tmp_path):

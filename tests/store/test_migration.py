@@ -9,13 +9,12 @@ import pytest
 
 from alner_tui.errors import AlnerError
 from alner_tui.store import Project, migration
-from alner_tui.store.models import Card, current_model
 from alner_tui.store.queue import LABELLING, read_queue
 from alner_tui.store.runs import RunStore
 from alner_tui.store.sample import freeze_sample, read_sample
 from alner_tui.workflows.live import LiveEngine
-from alner_tui.workflows.train import is_stale
-from tests.formats.tools import run
+from alner_tui.workflows.staleness import what_changed
+from tests.formats.tools import rows_of, run
 from tests.tui.labeller.sittings import sitting
 
 
@@ -32,7 +31,12 @@ def without_versions(summary):
 @pytest.mark.parametrize("name", ["labelled", "simulated"])
 def test_a_project_gives_the_labels_and_results_that_it_gave(old, name):
     run("export", "annotations", "-p", old / name, "-o", old / "now.jsonl")
-    assert (old / "now.jsonl").read_bytes() == (old / f"{name}.jsonl").read_bytes()
+    rows = rows_of(old / "now.jsonl")
+    assert len({row.pop("split") for row in rows}) > 1
+    before = rows_of(old / f"{name}.jsonl")
+    if name == "labelled":  # There, a merge had made one imported label unknown for ADE.
+        assert before[-1].pop("labelled")[0]["types"] == ["Medicine"]
+    assert rows == before
     assert (
         run("status", "-p", old / name, "--json").out == (old / f"{name}-status.json").read_text()
     )
@@ -58,7 +62,7 @@ def test_an_exported_model_predicts_what_it_did(old, name):
 
 def test_labelling_goes_on_where_it_stopped(old):
     project = Project(old / "labelled")
-    assert not is_stale(project, Card.read(current_model(project).folder))
+    assert what_changed(project) == "the labels changed"  # The one that the merge had voided.
     sample, rounds = read_sample(project.db), RunStore(project).rounds(LABELLING)
     assert any(item.spans for item in read_queue(project.runs_db))
     with sitting(project) as session:

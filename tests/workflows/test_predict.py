@@ -163,8 +163,8 @@ def test_bad_input_changes_nothing(tmp_path, model, notes):
         run(model, notes, tmp_path / "out.jsonl", types=("ade",))
     with pytest.raises(AlnerError, match="alner export model"):
         run(tmp_path, notes, tmp_path / "out.jsonl")
-    notes.write_bytes(notes.read_bytes()[:-9])
-    with pytest.raises(AlnerError, match="line 60"):
+    notes.write_bytes(notes.read_bytes()[:9])
+    with pytest.raises(AlnerError, match="line 1"):
         run(model, notes, tmp_path / "out.jsonl")
     assert files_in(tmp_path) == ["in.jsonl"]
 

@@ -3,18 +3,24 @@
 import gzip
 import io
 import os
-import secrets
-import shutil
+import re
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TextIO, TypeVar
+from typing import BinaryIO, TextIO, TypeVar
 
 from alner_tui.errors import AlnerError
+from alner_tui.formats.plumbing.drafts import clear_drafts, draft_of, scratch_folder
 from alner_tui.formats.plumbing.files import unpacked_name
 
 Value = TypeVar("Value")
 
+STDOUT = Path("-")
+
+_NUMBER = re.compile(r"[-+]?\d+(\.\d+)?")
+# Where the list separator is a semicolon or a tab, a spreadsheet starts a cell in mid-field.
+_INNER_FORMULA = re.compile(r'(?<=[;\t\r\n])(?=[ "]{0,40}(?:=|[-+@][^;\t\r\n]{0,200}[(|!]))')
 _PROJECT_FILES = ("project.db", "runs.db", "alner.yaml")
 _PROJECT_FOLDERS = ("cache", "checkpoints", "lexicons", "models")
 _WEIGHTS = ("model.safetensors", "pytorch_model.bin")
@@ -28,6 +34,8 @@ def check_output(
     Every project and model is known by its folder. Naming the `project` in use also covers those
     of its files that are links to somewhere else.
     """
+    if path == STDOUT:
+        return
     # A link is judged both by where it lies and by where it leads.
     places = (path.parent.resolve() / path.name, path.resolve())
     linked = [project / name for name in (*_PROJECT_FILES, *_PROJECT_FOLDERS)] if project else []
@@ -69,49 +77,57 @@ def _is_within(path: Path, source: Path) -> bool:
 
 
 def spreadsheet_safe(cell: Value) -> Value | str:
-    """Text that a spreadsheet would run as a formula gets a leading quote; numbers stay."""
-    if isinstance(cell, str) and (cell[:1] in {"\t", "\r"} or cell.lstrip()[:1] in set("=+-@")):
-        return f"'{cell}"
-    return cell
+    """Text that a spreadsheet would run as a formula gets an apostrophe in front; numbers stay."""
+    if not isinstance(cell, str) or _NUMBER.fullmatch(cell):
+        return cell
+    text = _INNER_FORMULA.sub("'", cell)
+    return f"'{text}" if text[:1] in {"\t", "\r"} or text.lstrip()[:1] in set("=+-@") else text
 
 
-def _beside(path: Path) -> Path:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    return path.with_name(f".{path.name[:40]}.{secrets.token_hex(4)}.part")
+@contextmanager
+def atomic_binary_file(path: Path) -> Iterator[BinaryIO]:
+    """A file that takes the path once it is complete. `STDOUT` is written to as it comes."""
+    if path == STDOUT:
+        with open(sys.stdout.fileno(), "wb", closefd=False) as file:
+            yield file
+        return
+    if path.exists() and not path.is_file():
+        raise AlnerError("This is not a plain file.", "Give the name of a file to write.", path)
+    with draft_of(path.resolve(), Path.touch) as draft:
+        with draft.open("wb") as file:
+            yield file
+        with draft.open("rb+") as written:
+            os.fsync(written.fileno())  # Or a power cut could leave an empty file in its place.
+        draft.replace(path.resolve())
 
 
 @contextmanager
 def atomic_file(path: Path, encoding: str = "utf-8") -> Iterator[TextIO]:
-    """A text file that takes the path once it is complete, packed if the name ends in `.gz`."""
-    if path.exists() and not path.is_file():
-        raise AlnerError("This is not a plain file.", "Give the name of a file to write.", path)
-    draft = _beside(path.resolve())
-    try:
-        with draft.open("xb") as raw:
-            packed = raw if path == unpacked_name(path) else gzip.GzipFile("", "wb", 6, raw, 0)
-            with io.TextIOWrapper(packed, encoding, newline="") as file:
-                yield file
-        with draft.open("rb+") as written:
-            os.fsync(written.fileno())  # Or a power cut could leave an empty file in its place.
-        draft.replace(path.resolve())
-    finally:
-        draft.unlink(missing_ok=True)
+    """The same for text, which is packed if the name ends in `.gz`."""
+    with atomic_binary_file(path) as raw:
+        packed = raw if path == unpacked_name(path) else gzip.GzipFile("", "wb", 6, raw, 0)
+        with io.TextIOWrapper(packed, encoding, newline="") as file:
+            yield file
+
+
+def check_folder(path: Path) -> None:
+    """Refuse standard output as a folder, and clear what a killed run left in this one."""
+    if path == STDOUT:
+        raise AlnerError("A folder cannot go to standard output.", "Give -o a folder's name.")
+    clear_drafts(path)
 
 
 @contextmanager
 def atomic_folder(path: Path) -> Iterator[Path]:
     """A folder that takes the path once it is complete. The path must be new or empty."""
+    check_folder(path)
     if path.exists() and (not path.is_dir() or any(path.iterdir())):
         raise AlnerError("Something is already there.", "Name a new or empty folder.", path)
     target = path.resolve()
-    draft = _beside(target / "draft" if target.exists() else target)
-    draft.mkdir()
-    try:
+    with scratch_folder(target) if target.exists() else draft_of(target, Path.mkdir) as draft:
         yield draft
         if target.exists():  # It keeps its permissions, and may be someone's working folder.
             for item in list(draft.iterdir()):
                 item.rename(target / item.name)
         else:
             draft.rename(target)
-    finally:
-        shutil.rmtree(draft, ignore_errors=True)

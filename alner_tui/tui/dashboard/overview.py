@@ -92,7 +92,9 @@ class Overview(Page):
         self.entitle(f"#{label}-tile", phrases.f1_name(label), match)
         score = result.scores(match)[-1].get(label) if result.rounds else None
         if not score or not score.support:
-            self._tile(label, "", _unscored(result) if result.rounds else muted("not scored yet"))
+            self._tile(
+                label, "", _unscored(result, label) if result.rounds else muted("not scored yet")
+            )
             return
         if interval := result.interval(label, match):
             remark = muted("{:.2f}–{:.2f}".format(*interval))
@@ -140,7 +142,7 @@ class Overview(Page):
             name, colour = look.type_name(label, rare), "$accent" if label in rare else "$primary"
             hint = muted(hints[label].state.lower() if label in hints else "")
             if label not in scored:
-                return [name, dotted(_unscored(result), hint)]
+                return [name, dotted(_unscored(result, label), hint)]
             score, interval = scored[label], result.interval(label, match)
             trend = partial(look.sparkline, self._history(result, label), colour=colour)
             return [
@@ -200,6 +202,7 @@ class Overview(Page):
         number = max(store.selected_sentences(run.id), default=0)
         batch: list[Selection] = store.selections(run.id, number).get(number, [])[:100]
         sentences = sentences_by_id(self.board.project, (pick.sentence for pick in batch))
+        batch = [pick for pick in batch if pick.sentence in sentences]
         types = self.board.project.types().names
 
         reasons = {pick.reason for pick in batch}
@@ -216,5 +219,8 @@ class Overview(Page):
         self.entitle("#picks", dotted(f"picked for round {number}", why), LEGEND)
 
 
-def _unscored(result: Result) -> Content:
-    return muted(phrases.TOO_FEW if result.is_labelling else "no gold spans")
+def _unscored(result: Result, label: str) -> Content:
+    if not result.is_labelling:
+        return muted("no gold spans")
+    sample = result.rounds[-1].sample
+    return muted((sample and sample.shortfall(label)) or phrases.TOO_FEW)

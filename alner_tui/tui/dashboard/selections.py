@@ -17,6 +17,7 @@ from alner_tui.analysis.results import Result
 from alner_tui.evaluation.records import Diagnostics, Selection
 from alner_tui.store.sentences import examples_by_id, sentences_by_id
 from alner_tui.text import Sentence
+from alner_tui.text.view import searchable
 from alner_tui.tui.dashboard import look
 from alner_tui.tui.dashboard.board import Board
 from alner_tui.tui.dashboard.dialogs import Choice
@@ -95,11 +96,12 @@ class Selections(Page):
         self.types, self.rare = project.types().names, result.run.rare
         batches = store.selections(result.run.id, None if self.shows_all else self._shown)
         ids = (pick.sentence for batch in batches.values() for pick in batch)
-        sentences = sentences_by_id(project, ids)
+        sentences = sentences_by_id(project, ids, with_replaced=True)
         self.rows = {
             (number, rank): Row(number, rank, pick, sentences[pick.sentence])
             for number, batch in batches.items()
             for rank, pick in enumerate(batch, 1)
+            if pick.sentence in sentences
         }
         self._list()
 
@@ -124,13 +126,13 @@ class Selections(Page):
 
     @on(Input.Changed)
     def _list(self) -> None:
-        sought = self.query_one(Input).value.casefold().split()
+        sought = searchable(self.query_one(Input).value).split()
         passes, value = self._filters().get(self.only), self._orders().get(self.order)
         keys = [
             key
             for key, row in self.rows.items()
             if passes and passes(row)
-            if all(w in f"{row.sentence.document} {row.sentence.text}".casefold() for w in sought)
+            if all(w in searchable(f"{row.sentence.document} {row.sentence.text}") for w in sought)
         ]
         keys.sort(key=lambda key: -value(self.rows[key]) if value else 0)
         second = self.order if self.order != _RANK else "entropy"

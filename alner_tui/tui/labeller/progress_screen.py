@@ -10,16 +10,18 @@ from textual.content import Content
 from textual.screen import Screen
 from textual.widgets import DataTable, Static
 
+from alner_tui.analysis.phrases import TOO_FEW
 from alner_tui.errors import AlnerError, describe
+from alner_tui.evaluation.records import SampleReport
 from alner_tui.evaluation.scores import Counts
 from alner_tui.labelling.review import annotator_agreement
 from alner_tui.labelling.tasks import TaskQueue
+from alner_tui.store.labels import CHECK
 from alner_tui.store.types import add_type, merge_types, rename_type
 from alner_tui.tui.labeller.dialogs import Question, TypeChoice
 from alner_tui.tui.labeller.panels import Panel, key_line
 from alner_tui.tui.safe import plain
 
-_NOTHING = "too few to say"
 _COLUMNS = {"Spans": 6, "F1 (95% interval)": 17, "Agreement": 9, "Is it done?": 15}
 
 
@@ -51,6 +53,7 @@ class ProgressScreen(Screen[None]):
     def _fill(self) -> None:
         ledger, latest = self._tasks.ledger.read_all(), self._tasks.feed.latest
         estimates, hints = (latest.estimates, latest.hints) if latest else ({}, {})
+        sample = (latest and latest.sample) or SampleReport()
         shared, agreement = annotator_agreement(ledger)
         agreed = agreement["strict"] | {"micro": sum(agreement["strict"].values(), Counts())}
         self._table.clear(columns=True)
@@ -59,19 +62,30 @@ class ProgressScreen(Screen[None]):
             self._table.add_column(name, width=width)
         for label in (*ledger.types.names, "micro"):
             estimate, is_total = estimates.get(label), label == "micro"
+            missing = sample.shortfall(label).removeprefix("about ") or TOO_FEW
             cells = (
                 "all types" if is_total else label,
                 f"{ledger.spans.total() if is_total else ledger.spans[label]:6,}",
-                "{:.2f} ({:.2f}–{:.2f})".format(*estimate) if estimate else _NOTHING,
+                "{:.2f} ({:.2f}–{:.2f})".format(*estimate) if estimate else missing,
                 f"{agreed[label].score.f1:.2f}" if agreed.get(label, Counts()) != Counts() else "–",
                 hints[label].state if label in hints else "",
             )
             self._table.add_row(*map(plain, cells))
         spent = ledger.spent
-        checks = sum(e.held_out and e.consensus.is_usable for e in ledger.entries.values())
+        checks = sum(
+            entry.held_out and any(row.origin == CHECK for row in entry.answers.values())
+            for entry in ledger.entries.values()
+        )
+        precisions = (
+            "{} {:.2f} ({:.2f}–{:.2f})".format(label, *figures)
+            for label, figures in sample.precisions.items()
+            if not estimates.get(label)
+        )
         rates = (latest and latest.rates) or self._tasks.settings.cost
         facts = [
             f"F1 is lenient, on random checks that are never trained on: {checks:,} so far.",
+            sample.scope,
+            *(f"Precision alone: {precision}." for precision in precisions),
             f"Agreement is strict F1 on the {shared:,} sentences that two people labelled.",
             f"Disagreements to settle in the review: {len(ledger.disputed):,}.",
             f"{spent.sentences:,} sentences took {spent.minutes:,.0f} minutes. The cost model is "

@@ -39,10 +39,9 @@ class ReviewScreen(Screen[None]):
         self._found: list[Sentence] = []
 
     def compose(self) -> ComposeResult:
-        entries = self._tasks.ledger.entries.values()
         names = [
-            Content.assemble(plain(name), (f" {sum(map(test, entries)):,}", "dim"))
-            for name, test in self._lists.items()
+            Content.assemble(plain(name), (f" {len(ids):,}", "dim"))
+            for name, ids in self._lists.items()
         ]
         yield Static(id="title", classes="top")
         with Horizontal():

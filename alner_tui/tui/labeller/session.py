@@ -4,10 +4,11 @@ Each method writes first and moves on after, so a failed write leaves the screen
 """
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from alner_tui.labelling.tasks import Task, TaskQueue
+from alner_tui.labelling.task import Task
+from alner_tui.labelling.tasks import TaskQueue
 from alner_tui.store.labels import Action, Label, recent_sentences
 from alner_tui.tui.labeller.editor import Editor
 
@@ -23,7 +24,13 @@ class Visit:
 
     @classmethod
     def of(cls, task: Task) -> "Visit":
-        return cls(task, Editor(task.sentence, task.spans, task.are_suggestions))
+        editor = Editor(task.sentence, task.spans)
+        editor.marks.update(dict.fromkeys(task.suggested, True))
+        return cls(task, editor)
+
+    @property
+    def is_edited(self) -> bool:
+        return set(self.editor.spans) != set(self.task.spans)
 
 
 class Session:
@@ -38,8 +45,7 @@ class Session:
         self._reopened: dict[int, Visit] = {}
         self._saved: list[tuple[int, Action, Visit]] = []
         self._trail = recent_sentences(tasks.project.db, tasks.annotator)
-        if draft := tasks.resume():
-            self._waiting.append(Visit.of(draft))
+        self._waiting += map(Visit.of, tasks.resume())
         self.fill()
 
     @property
@@ -63,7 +69,7 @@ class Session:
 
     def accept(self) -> None:
         if visit := self.visit:
-            if visit.task.is_complete and set(visit.editor.spans) == set(visit.task.spans):
+            if visit.task.is_complete and not visit.is_edited:
                 self._pass(visit)
             else:
                 self._save(visit, visit.task.action)
@@ -77,9 +83,18 @@ class Session:
 
     def keep_draft(self) -> None:
         """On quitting: a half-marked sentence is no label, but comes first next time."""
-        for visit in self._waiting[-1:]:
-            if not visit.task.is_answered and set(visit.editor.spans) != set(visit.task.spans):
-                self.tasks.write(self.tasks.label(visit.task, "draft", visit.editor.spans))
+        self._keep([*self._waiting, *self._reopened.values()])
+
+    def _keep(self, visits: Iterable[Visit]) -> None:
+        for visit in visits:
+            if visit.is_edited:
+                self.tasks.write(self._row(visit, "draft"))
+
+    def _row(self, visit: Visit, action: Action) -> Label:
+        """An answer confirms the suggestions that it keeps. Nothing else does."""
+        marks = {} if action in ("accept", "settle") else visit.editor.marks
+        label = self.tasks.label(visit.task, action, visit.editor.spans)
+        return replace(label, suggested=frozenset(span for span in marks if marks[span]))
 
     def _pass(self, visit: Visit) -> None:
         self._waiting = [other for other in self._waiting if other is not visit]
@@ -88,7 +103,7 @@ class Session:
 
     def _save(self, visit: Visit, action: Action) -> None:
         tasks, sentence, spans = self.tasks, visit.task.sentence.id, visit.editor.spans
-        label = replace(tasks.label(visit.task, action, spans), seconds=round(visit.seconds, 2))
+        label = replace(self._row(visit, action), seconds=round(visit.seconds, 2))
         waiting = [other for other in self._waiting if other.task.sentence.id != sentence]
         with tasks.writing(sentence):  # One wait for the disk, not two.
             row = tasks.write(label)
@@ -131,7 +146,7 @@ class Session:
         """An empty note takes an existing flag off."""
         if (visit := self.visit) is None:
             return
-        old, label = self.flag, self.tasks.label(visit.task, "flag", visit.editor.spans)
+        old, label = self.flag, self._row(visit, "flag")
         with self.tasks.writing(label.sentence):
             if old:
                 self._cancel(visit.task, old.id)
@@ -148,6 +163,7 @@ class Session:
             self.leave_detour()
 
     def start_detour(self, sentences: Sequence[int], place: int, list_name: str = "") -> None:
+        self._keep(self._reopened.values())
         self.detour, self.place, self.list_name = list(sentences), max(place, 0), list_name
         self._reopened.clear()
 
@@ -155,8 +171,11 @@ class Session:
         self.start_detour([], 0)
 
     def follow_types(self) -> None:
-        """After a type was added, renamed or merged."""
+        """After a type was added, renamed, merged or removed."""
         self._saved.clear()
+        renamed = self.tasks.renamed
         for visit in (*self._waiting, *self._reopened.values()):
-            visit.editor.rename(self.tasks.ledger.types.current)
-            visit.task = replace(visit.task, is_complete=False)
+            marks = visit.editor.marks
+            visit.task = replace(visit.task, spans=renamed(visit.task.spans), is_complete=False)
+            visit.editor = Editor(visit.task.sentence, ())
+            visit.editor.marks = {new: marks[old] for old in marks for new in renamed([old])}

@@ -1,16 +1,23 @@
 DROP VIEW live_sentences;
 DROP VIEW live_documents;
+DROP VIEW live_labels;
 
 ALTER TABLE imports ADD COLUMN source TEXT NOT NULL DEFAULT '';
 ALTER TABLE imports ADD COLUMN undone REAL;
 
--- An amended note is a new row of the same name. The old row keeps its sentences and labels.
+-- A removed type keeps its spans in the log, and comes back with them if it is added again.
+-- `removed` is the newest label's id at the time, and `gaps` the JSON ranges of past removals.
+ALTER TABLE types ADD COLUMN removed INTEGER;
+ALTER TABLE types ADD COLUMN gaps TEXT NOT NULL DEFAULT '[]';
+
+-- An amended note is a new row of the same name. Its unchanged sentences move to it, with their
+-- labels. The old row keeps the others.
 CREATE TABLE versioned_documents (
-    id INTEGER PRIMARY KEY,
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
     import INTEGER NOT NULL,
     name TEXT NOT NULL,
     version INTEGER NOT NULL DEFAULT 1,
-    replaced_by INTEGER,  -- The import that brought the next version.
+    replaced_by INTEGER,  -- The import that brought the next version, or 0 if its own was undone.
     grp TEXT NOT NULL,
     split TEXT NOT NULL,
     held_out INTEGER NOT NULL,
@@ -24,10 +31,72 @@ DROP TABLE documents;
 ALTER TABLE versioned_documents RENAME TO documents;
 CREATE INDEX documents_by_group ON documents (grp, held_out);
 
-ALTER TABLE sentences RENAME COLUMN question TO repeat_key;
+-- Rows can now be deleted, and runs.db refers to their ids, so no id may be given out twice.
+CREATE TABLE numbered_sentences (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    document INTEGER NOT NULL,
+    start INTEGER NOT NULL,
+    tokens INTEGER NOT NULL,  -- Of cost.
+    repeat_key INTEGER NOT NULL,  -- A hash of section and text: repeats share it.
+    section TEXT NOT NULL,
+    text TEXT NOT NULL
+);
+INSERT INTO numbered_sentences SELECT * FROM sentences;
+DROP TABLE sentences;
+ALTER TABLE numbered_sentences RENAME TO sentences;
+CREATE INDEX sentences_by_document ON sentences (document, start);
+CREATE INDEX sentences_by_repeat_key ON sentences (repeat_key);
 ALTER TABLE leases RENAME COLUMN question TO repeat_key;
 
--- A span is a JSON object, as text/spans.py writes it, with its type's id as the label.
+-- Where a sentence that several versions of a note share lies in each of them.
+CREATE TABLE placements (
+    document INTEGER NOT NULL,
+    sentence INTEGER NOT NULL,
+    start INTEGER NOT NULL,
+    repeat_key INTEGER NOT NULL,
+    section TEXT NOT NULL,
+    PRIMARY KEY (document, sentence)
+) WITHOUT ROWID;
+CREATE INDEX placements_by_sentence ON placements (sentence);
+
+-- What a later import held too. If the first one is undone, the row passes to that one.
+CREATE TABLE repeated_documents (
+    document INTEGER NOT NULL,
+    import INTEGER NOT NULL,
+    grp TEXT,  -- Where it gave another.
+    meta TEXT,  -- Where it gave any: the note's columns from then on.
+    PRIMARY KEY (document, import)
+) WITHOUT ROWID;
+CREATE TABLE repeated_labels (
+    label INTEGER NOT NULL,
+    import INTEGER NOT NULL,
+    PRIMARY KEY (label, import)
+) WITHOUT ROWID;
+
+-- Hashes of the patients and notes that were removed, so that no later import brings them back.
+CREATE TABLE removed (hash INTEGER PRIMARY KEY);
+
+-- Append-only. See store/labels.py for how a sentence's rows make its consensus.
+CREATE TABLE numbered_labels (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    sentence INTEGER NOT NULL,
+    import INTEGER,
+    action TEXT NOT NULL,
+    annotator TEXT NOT NULL,
+    at REAL NOT NULL,
+    seconds REAL,
+    origin TEXT NOT NULL,  -- How the sentence was chosen.
+    inclusion REAL,  -- Its chance of being in a random sample.
+    types TEXT,  -- JSON ids of the types on offer, or null for all.
+    spans TEXT NOT NULL,  -- JSON objects as text/spans.py writes them, with types by id.
+    parts TEXT,  -- JSON [start, end, types], where only part of the sentence was read.
+    note TEXT,
+    undoes INTEGER
+);
+INSERT INTO numbered_labels SELECT * FROM labels;
+DROP TABLE labels;
+ALTER TABLE numbered_labels RENAME TO labels;
+CREATE INDEX labels_by_sentence ON labels (sentence);
 UPDATE labels SET spans = keyed_spans(spans) WHERE spans != '[]';
 -- A labeller of format 1 may still be open. It must be told that nothing was saved.
 CREATE TRIGGER spans_are_keyed BEFORE INSERT ON labels WHEN substr(NEW.spans, 1, 2) = '[['
@@ -51,10 +120,15 @@ CREATE TABLE waves (
     at REAL,
     last_sentence INTEGER NOT NULL  -- The newest that had its chance.
 );
-INSERT INTO waves SELECT 1, 'checks', NULL, value FROM facts WHERE name = 'sample_listed_to';
-DELETE FROM facts WHERE name = 'sample_listed_to';
 ALTER TABLE sample ADD COLUMN wave INTEGER NOT NULL DEFAULT 1;
+-- Format 1 did not say which sentences were listed together, so each import's make a wave.
+UPDATE sample SET wave = (
+    SELECT import FROM documents WHERE id = (SELECT document FROM sentences WHERE id = sentence));
+INSERT INTO waves SELECT DISTINCT wave, 'checks', NULL, value
+FROM sample, facts WHERE name = 'sample_listed_to';
+DELETE FROM facts WHERE name = 'sample_listed_to';
 ALTER TABLE sample ADD COLUMN repeat_key INTEGER;
+ALTER TABLE sample ADD COLUMN boost REAL NOT NULL DEFAULT 1;
 UPDATE sample SET repeat_key = (SELECT repeat_key FROM sentences WHERE id = sentence);
 CREATE INDEX sample_by_repeat_key ON sample (repeat_key);
 
@@ -80,8 +154,12 @@ CREATE TABLE verdicts (
 );
 CREATE INDEX verdicts_by_sentence ON verdicts (sentence);
 
+CREATE VIEW live_labels AS SELECT * FROM labels WHERE import IS NULL OR import NOT IN pending;
 CREATE VIEW live_documents AS SELECT * FROM documents
 WHERE import NOT IN pending AND (replaced_by IS NULL OR replaced_by IN pending);
 CREATE VIEW live_sentences AS
-SELECT s.*, d.name, d.grp, d.split, d.held_out
+SELECT s.*, d.name, d.grp, d.split, d.held_out, d.import
 FROM sentences AS s CROSS JOIN live_documents AS d ON d.id = s.document;
+CREATE VIEW stored_sentences AS
+SELECT s.*, d.name, d.grp, d.split, d.held_out, d.import
+FROM sentences AS s CROSS JOIN documents AS d ON d.id = s.document;

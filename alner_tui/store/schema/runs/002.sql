@@ -7,6 +7,7 @@ UPDATE rounds SET (strategy, learner) = (SELECT strategy, learner FROM runs WHER
 ALTER TABLE rounds RENAME COLUMN notes TO diagnostics;
 ALTER TABLE rounds ADD COLUMN estimates TEXT NOT NULL DEFAULT '{}';
 ALTER TABLE rounds ADD COLUMN hints TEXT NOT NULL DEFAULT '{}';
+ALTER TABLE rounds ADD COLUMN sample TEXT NOT NULL DEFAULT 'null';
 ALTER TABLE rounds ADD COLUMN rates TEXT NOT NULL DEFAULT 'null';
 UPDATE rounds SET
     estimates = coalesce(json_extract(diagnostics, '$.estimates'), estimates),

@@ -1,0 +1,65 @@
+"""`alner imports`."""
+
+import json
+from datetime import datetime
+from typing import Annotated
+
+import typer
+
+from alner_tui.cli.options import HERE, AsJson, ProjectFolder
+from alner_tui.cli.tables import print_table
+
+app = typer.Typer(no_args_is_help=True, help="List the project's imports, or undo one.")
+
+_COUNTS = ("documents", "amended", "spans", "suggestions")
+
+
+@app.command("list")
+def list_(project: ProjectFolder = HERE, as_json: AsJson = False) -> None:
+    """Show each import with its number, and what the project holds of it."""
+    from alner_tui.store import Project
+    from alner_tui.store.imports import list_imports
+
+    records = list_imports(Project(project))
+    if as_json:
+        print(json.dumps([record._asdict() for record in records], indent=2))
+    elif records:
+        rows = [
+            [
+                str(record.number),
+                f"{datetime.fromtimestamp(record.at):%Y-%m-%d %H:%M}",
+                record.source + " (undone)" * record.is_undone,
+                *(f"{getattr(record, name):,}" for name in _COUNTS),
+            ]
+            for record in records
+        ]
+        print_table(["import", "when", "from", *_COUNTS], rows, left=3)
+    else:
+        print("Nothing has been imported.")
+
+
+@app.command()
+def undo(
+    number: Annotated[int, typer.Argument(max=2**62, min=0, help="As `imports list` shows it.")],
+    project: ProjectFolder = HERE,
+    yes: Annotated[bool, typer.Option("--yes", "-y", hidden=True)] = False,  # It never asks.
+) -> None:
+    """Take back what an import brought. People's labels stay, with the notes that they are on."""
+    from alner_tui.store import Project
+    from alner_tui.store.imports import undo_import
+
+    undone = undo_import(Project(project), number)
+    print(
+        f"Undid import {number}: took out {undone.documents:,} documents, {undone.spans:,} spans"
+        f" and {undone.suggestions:,} suggestions. Importing its files again brings them back."
+    )
+    others = {
+        "amended notes have their earlier text again": undone.reverted,
+        "notes stay, as a later import held them too": undone.kept_for_imports,
+        "notes stay, as people have worked on them; see `alner remove`": undone.kept_for_people,
+    }
+    for what, count in others.items():
+        if count:
+            print(f"{count:,} {what}.")
+    if undone.types:
+        print(f"These types came with it, and are gone: {', '.join(undone.types)}.")

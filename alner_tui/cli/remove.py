@@ -1,0 +1,38 @@
+"""`alner remove`."""
+
+import sys
+from typing import Annotated
+
+from alner_tui.cli.messages import Yes, confirm
+from alner_tui.cli.options import HERE, ProjectFolder
+from alner_tui.cli.reading import flag
+from alner_tui.errors import AlnerError
+
+
+def remove(
+    project: ProjectFolder = HERE,
+    patient: Annotated[str | None, flag("ID", "Every note of this patient.")] = None,
+    note: Annotated[str | None, flag("ID", "This note.")] = None,
+    yes: Yes = False,
+) -> None:
+    """Erase a patient or a note, with its labels, from every file of the project."""
+    from alner_tui.store import Project, removal
+    from alner_tui.store.models import current_model
+
+    if (patient is None) == (note is None):
+        raise AlnerError("Say what to remove.", "Give either --patient ID or --note ID.")
+    target, name, is_patient = Project(project), patient or note or "", patient is not None
+    plan = removal.plan_removal(target, name, is_patient)
+    what = (
+        f"{plan.notes:,} notes in all their versions, with {plan.sentences:,} sentences and"
+        f" {plan.answers:,} answers by people"
+    )
+    if not yes:
+        confirm(f"This will erase {what}, and the project's exported results. It cannot be undone.")
+    others = removal.remove(target, name, is_patient)
+    print(f"Erased {what}. Later imports will leave them out.")
+    if current_model(target):
+        print("The model is now stale. `alner train` or `alner export model` replaces it.")
+    print("Backups, exports and models that were written before still hold what they held.")
+    for path in others:
+        print(f"Note: {path} is yours to delete; it may still hold the text.", file=sys.stderr)
