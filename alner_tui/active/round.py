@@ -117,6 +117,7 @@ class ActiveLearner:
             timings=update.timings | {"selecting": query.seconds},
             diagnostics=query.diagnostics,
             estimates=update.evaluation.estimates,
+            sample=update.evaluation.sample,
             memory=memory,
         )
 

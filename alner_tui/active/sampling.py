@@ -1,18 +1,17 @@
 """The design of the held-out sample. It never looks at a held-out label."""
 
+import random
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from alner_tui.evaluation.estimates import LEAST_COVER
 from alner_tui.lexicon import Lexicon
 from alner_tui.text import Sentence
 
-# For each rare type, each sentence's chance of holding it, as some model judges.
-Scorer = Callable[[Sequence[Sentence]], Mapping[str, Sequence[float]]]
-
 _FEWEST_CHECKS = 20  # Of a wave, before any score speaks for it.
 _LIKELY, _POSSIBLE = 8.0, 2.0  # How much more often than otherwise these strata are asked.
+_RARE = 0.1  # Of the sentences. A plain sample finds enough of a type that is marked in more.
 
 
 class SampleMember(NamedTuple):
@@ -34,32 +33,60 @@ def stratify(sentences: Sequence[Sentence], lexicon: Lexicon) -> list[str]:
     return [min(labels, key=lambda t: (counts[t], t), default="") for labels in cues]
 
 
-def stratify_by_chance(chances: Mapping[str, Sequence[float]]) -> dict[int, tuple[str, float]]:
-    """The stratum and boost, by position, of the sentences that most probably hold a rare type.
+def focused(
+    members: Sequence[SampleMember],
+    closed: Collection[int],
+    scores: Mapping[str, Mapping[int, float]],
+    revision: int,
+) -> list[SampleMember]:
+    """The members that a model moves to new strata, which are asked more often.
 
-    Those that the model would flag are `likely`, and the next three times as many `possible`.
+    For each type, `scores` is 1 for a sentence that the model marks, and lower for the rest. The
+    marked are `likely`, and the next three times as many `possible`. Every chance stays known:
+    scores do not depend on lots, so the old strata keep a random sample; those that are `closed`
+    stand only for themselves; and the others draw new lots.
     """
-    strata: dict[int, tuple[str, float]] = {}
-    for name, boost, times in (("likely", _LIKELY, 1), ("possible", _POSSIBLE, 4)):
-        for label, own in sorted(chances.items(), key=lambda item: sum(item[1])):
-            flagged = max(sum(chance >= 0.5 for chance in own), len(own) // 100)
-            if flagged <= len(own) // 5:  # Else a plain sample finds enough of them.
-                for row in sorted(range(len(own)), key=lambda row: -own[row])[: times * flagged]:
-                    strata.setdefault(row, (f"{label} {name}", max(boost / len(chances), 1)))
-    return strata
+    rng, moved = random.Random(f"strata {revision}"), dict[int, SampleMember]()
+    for wave in _by_wave(members):
+        marked = {t: sum(own[m.sentence] == 1 for m in wave) for t, own in scores.items()}
+        rare = sorted(
+            (t for t in marked if 0 < marked[t] <= _RARE * len(wave)), key=marked.__getitem__
+        )
+        tiers = [(t, "likely", 1, _LIKELY) for t in rare] + [
+            (t, "possible", 4, _POSSIBLE) for t in rare
+        ]
+        for label, tier, times, boost in tiers:
+            ranked = sorted(wave, key=lambda m: -scores[label][m.sentence])[: times * marked[label]]
+            boost = max(boost / len(rare), 1)
+            for member in ranked:
+                if member.boost < boost and member.sentence not in moved:
+                    name = "asked" if member.sentence in closed else f"{label} {tier}"
+                    moved[member.sentence] = member._replace(
+                        stratum=f"{name} {revision}", lot=rng.random(), boost=boost
+                    )
+    return list(moved.values())
+
+
+def _by_wave(members: Iterable[SampleMember]) -> Iterable[list[SampleMember]]:
+    waves = defaultdict(list)
+    for member in members:
+        waves[member.wave].append(member)
+    return waves.values()
 
 
 def sampled_part(members: Sequence[SampleMember], answered: Collection[int]) -> list[SampleMember]:
     """The members of the waves that have enough checks, in nearly all of their strata."""
-    waves = defaultdict(list)
-    for member in members:
-        waves[member.wave].append(member)
     part = []
-    for own in waves.values():
-        sizes, checks = stratum_sizes(own), [m for m in own if m.sentence in answered]
-        covered = sum(sizes[stratum] for stratum in {check.stratum for check in checks})
+    for own in _by_wave(members):
+        checks = [member.stratum for member in own if member.sentence in answered]
+        begun = set(checks)
+        missed = [member for member in own if member.stratum not in begun]
         is_enough = len(checks) >= min(_FEWEST_CHECKS, len(own) / 2)
-        if is_enough and covered >= LEAST_COVER * sum(sizes.values()):
+        # A boosted stratum is small, but may hold most of a rare type.
+        is_covered = len(missed) <= (1 - LEAST_COVER) * len(own) and all(
+            m.boost == 1 for m in missed
+        )
+        if is_enough and is_covered:
             part += own
     return part
 

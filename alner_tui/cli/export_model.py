@@ -24,13 +24,13 @@ def model(
     from alner_tui.export.model import README, export_model
     from alner_tui.store import Project
     from alner_tui.store.models import current_model
-    from alner_tui.workflows.staleness import what_changed
+    from alner_tui.workflows.staleness import DAMAGED, what_changed
 
     source = Project(project)
     if current_model(source) is None:
         print("Note: there is no model yet, so one is trained now.", file=sys.stderr)
     elif changed := what_changed(source):
-        action = "its card says so" if stale else "it is trained again now"
+        action = "its card says so" if stale and changed != DAMAGED else "it is trained again now"
         print(f"Note: {changed} after the model was trained; {action}.", file=sys.stderr)
     with PhaseBar() as bar:
         card = export_model(source, output, stale, bar.show)

@@ -28,7 +28,7 @@ from alner_tui.store.pool import (
     unanswered,
 )
 from alner_tui.store.queue import QueuedSentence
-from alner_tui.store.sample import freeze_sample, last_sampled, read_sample
+from alner_tui.store.sample import freeze_sample, read_sample, sample_revision
 from alner_tui.store.sentences import neighbours, sentences_by_id
 from alner_tui.store.suggestions import read_suggestions
 from alner_tui.store.training import TrainingData
@@ -53,7 +53,7 @@ class TaskQueue:
         self._dry_at = -1  # The imports that there were when the pool ran out.
         self._recent: deque[Example] = deque(maxlen=50)
         self._sample: dict[int, float] = {}
-        self._sampled_to = 0
+        self._sample_revision = -1
         self._closed_checks: set[int] = set()
         self._rng = random.Random(f"{settings.seeds[0]} {seat}")
 
@@ -134,8 +134,8 @@ class TaskQueue:
 
     def _check(self) -> Task | None:
         db = self.project.db
-        if (newest := last_sampled(db)) != self._sampled_to:
-            self._sample, self._sampled_to = asking_order(read_sample(db)), newest
+        if (revision := sample_revision(self.project)) != self._sample_revision:
+            self._sample, self._sample_revision = asking_order(read_sample(db)), revision
         for sentence, inclusion in self._sample.items():
             if sentence in self._closed_checks:
                 continue

@@ -31,6 +31,13 @@ def is_open_check(history: Sequence[Label], types: Sequence[str]) -> bool:
     return not is_skipped and blind_answer(history, types).types is not None
 
 
+def closed_checks(project: Project, ids: Iterable[int]) -> set[int]:
+    """Those of the sentences that will not be asked again."""
+    types = project.types()
+    found = histories(project.db, types, ids)
+    return {n for n, history in found.items() if not is_open_check(history, types.names)}
+
+
 def blind_examples(project: Project, ids: Iterable[int]) -> dict[int, Example]:
     types = project.types()
     answers = {
@@ -43,12 +50,13 @@ def blind_examples(project: Project, ids: Iterable[int]) -> dict[int, Example]:
 
 
 def read_checks(project: Project) -> CheckEvaluator:
-    """The sample with its answers so far, less the near-copies of what is now trained on."""
+    """The sample with its answers so far, less the skipped and the near-copies of training text."""
     listed = read_sample(project.db)
     sentences = sentences_by_id(project, (member.sentence for member in listed))
     copies = copies_of_training(project, sentences.values())
-    members = [member for member in listed if member.sentence not in copies]
-    examples = blind_examples(project, (member.sentence for member in members))
+    examples = blind_examples(project, sentences.keys() - copies)
+    skipped = closed_checks(project, sentences) - examples.keys()
+    members = [m for m in listed if m.sentence not in copies and m.sentence not in skipped]
     query = "SELECT DISTINCT import FROM live_documents WHERE split = 'train' ORDER BY import"
     imports = [number for (number,) in project.db.execute(query).fetchall()]
     return CheckEvaluator(list(examples.values()), members, project.types().names, imports)

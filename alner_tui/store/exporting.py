@@ -35,6 +35,9 @@ class Selected:
     replaced: bool = False  # The earlier versions of amended notes, in place of the current ones.
 
 
+_ALL = Selected()
+
+
 def parts_in_use(project: Project) -> list[str]:
     """Those of `PARTS` that have a document."""
     query = f"SELECT DISTINCT {_PART} FROM live_documents"
@@ -42,7 +45,9 @@ def parts_in_use(project: Project) -> list[str]:
     return [part for part in PARTS if part in found]
 
 
-def whole_documents(project: Project, notices: Notices, selected: Selected) -> Iterator[Outgoing]:
+def whole_documents(
+    project: Project, notices: Notices, selected: Selected = _ALL
+) -> Iterator[Outgoing]:
     """Every document, saying which stretches were read, and its split unless all are train."""
     has_splits = parts_in_use(project) != ["train"]
     for document, _ in _assembled(project, notices, selected):

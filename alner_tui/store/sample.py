@@ -5,16 +5,17 @@ import sqlite3
 import time
 from collections.abc import Iterable, Sequence
 
-from alner_tui.active.sampling import SampleMember, Scorer, stratify, stratify_by_chance
+from alner_tui.active.sampling import SampleMember, stratify
 from alner_tui.evaluation.copies import near_copies
 from alner_tui.lexicon import Lexicon
 from alner_tui.store.database import paged, transaction
 from alner_tui.store.labels import CHECK
 from alner_tui.store.project import Project
-from alner_tui.store.sentences import sentences_by_id, with_passages
+from alner_tui.store.sentences import sentences_by_id
 from alner_tui.store.training import TrainingData
 from alner_tui.text import Sentence
 
+_REVISION = "sample revision"  # The name of a fact.
 _MOST_LISTED = 3_000  # Of each wave's held-out sentences; far more than anyone will label.
 
 # One of each set of repeats, and none that the model could be trained on.
@@ -29,8 +30,8 @@ def read_sample(db: sqlite3.Connection) -> list[SampleMember]:
     return [SampleMember(*row) for row in db.execute(query).fetchall()]
 
 
-def last_sampled(db: sqlite3.Connection) -> int:
-    """The newest sentence that has had its chance. The sample grows only when this does."""
+def _last_sampled(db: sqlite3.Connection) -> int:
+    """The newest sentence that has had its chance."""
     query = "SELECT coalesce(max(last_sentence), 0) FROM waves WHERE kind = 'checks'"
     return int(db.execute(query).fetchone()[0])
 
@@ -50,13 +51,13 @@ def copies_of_training(project: Project, sentences: Iterable[Sentence]) -> set[i
     return near_copies({sentence.id: sentence.text for sentence in sentences}, originals)
 
 
-def freeze_sample(project: Project, lexicon: Lexicon, scorer: Scorer | None = None) -> None:
+def freeze_sample(project: Project, lexicon: Lexicon) -> None:
     """List, as a new wave, the held-out sentences that were imported since the last one.
 
     Waves that nobody has begun are listed again with them, as a few large waves take fewer checks
-    than many small ones. With a `scorer`, the sentences that it suspects get strata of their own.
+    than many small ones.
     """
-    db, listed_to = project.db, last_sampled(project.db)
+    db, listed_to = project.db, _last_sampled(project.db)
     if next(paged(db, _UNLISTED, page=1, after=listed_to), None) is None:
         return
     begun = _last_begun(db)
@@ -66,9 +67,9 @@ def freeze_sample(project: Project, lexicon: Lexicon, scorer: Scorer | None = No
     drawn = sentences_by_id(project, lots)
     copies = copies_of_training(project, drawn.values())
     sentences = [drawn[number] for number in sorted(drawn.keys() - copies)]
-    strata = _strata(project, sentences, lexicon, scorer)
+    strata = stratify(sentences, lexicon)
     with transaction(db):
-        if last_sampled(db) != listed_to:  # Another process was quicker.
+        if _last_sampled(db) != listed_to:  # Another process was quicker.
             return
         if _last_begun(db) != begun:  # Someone has just been asked a check of a wave in between.
             return
@@ -77,19 +78,29 @@ def freeze_sample(project: Project, lexicon: Lexicon, scorer: Scorer | None = No
         insert = "INSERT INTO waves (kind, at, last_sentence) VALUES ('checks', ?, ?)"
         wave = db.execute(insert, (time.time(), ids[-1])).lastrowid
         db.executemany(
-            "INSERT INTO sample (sentence, stratum, boost, lot, stands_for, wave, repeat_key)"
-            " SELECT id, ?, ?, ?, ?, ?, repeat_key FROM sentences WHERE id = ?",
+            "INSERT INTO sample (sentence, stratum, lot, stands_for, wave, repeat_key)"
+            " SELECT id, ?, ?, ?, ?, repeat_key FROM sentences WHERE id = ?",
             [
-                (*stratum, lots[sentence.id], 1 / share, wave, sentence.id)
+                (stratum, lots[sentence.id], 1 / share, wave, sentence.id)
                 for sentence, stratum in zip(sentences, strata, strict=True)
             ],
         )
+        _count_revision(project)
 
 
-def _strata(
-    project: Project, sentences: Sequence[Sentence], lexicon: Lexicon, scorer: Scorer | None
-) -> list[tuple[str, float]]:
-    """Each sentence's stratum and boost."""
-    chances = scorer(with_passages(project, sentences)) if scorer and sentences else {}
-    suspected = stratify_by_chance(chances)
-    return [suspected.get(row, (cue, 1)) for row, cue in enumerate(stratify(sentences, lexicon))]
+def update_strata(project: Project, members: Sequence[SampleMember]) -> None:
+    with transaction(project.db):
+        project.db.executemany(
+            "UPDATE sample SET stratum = ?, lot = ?, boost = ? WHERE sentence = ? AND wave = ?",
+            [(m.stratum, m.lot, m.boost, m.sentence, m.wave) for m in members],
+        )
+        _count_revision(project)
+
+
+def sample_revision(project: Project) -> int:
+    """The order in which checks are asked changes only when this does."""
+    return int(project.fact(_REVISION) or 0)
+
+
+def _count_revision(project: Project) -> None:
+    project.set_fact(_REVISION, str(sample_revision(project) + 1))

@@ -1,16 +1,13 @@
-"""The one place where a project's learner is assembled, and where its checks are gathered."""
+"""The one place where a project's learner is assembled."""
 
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from alner_tui.active.evaluator import CheckEvaluator
 from alner_tui.config import Settings
 from alner_tui.learners import MOST_TEXT, Learner, Resources, create_learner
 from alner_tui.lexicon import Lexicon
 from alner_tui.store import Project
 from alner_tui.store.lexicons import project_lexicon
-from alner_tui.store.sample import read_sample
-from alner_tui.store.sentences import examples_by_id
 from alner_tui.store.training import TrainingData
 from alner_tui.text import Example, Sentence
 
@@ -29,13 +26,6 @@ def project_learner(project: Project, settings: Settings, types: Collection[str]
     text = data.text(MOST_TEXT)
     learner = create_learner(Resources(settings, lexicon, text, project.folder("cache")))
     return ProjectLearner(learner, lexicon, text, data.validation() if learner.continues else [])
-
-
-def check_evaluator(project: Project) -> CheckEvaluator:
-    """With the checks that have been labelled so far."""
-    members = read_sample(project.db)
-    checks = examples_by_id(project, (member.sentence for member in members))
-    return CheckEvaluator(list(checks.values()), members, project.types().names)
 
 
 def current_type_names(project: Project, settings: Settings) -> Settings:

@@ -18,8 +18,10 @@ from alner_tui.evaluation.scores import count_types, tally_examples
 from alner_tui.evaluation.timing import refit
 from alner_tui.learners import TrainedModel
 from alner_tui.store import Project
+from alner_tui.store.checks import read_checks
 from alner_tui.store.database import transaction
 from alner_tui.store.ledger import Ledger
+from alner_tui.store.lexicons import stored_lexicons
 from alner_tui.store.pool import count_imports, unanswered
 from alner_tui.store.queue import LABELLING, QueuedSentence, write_queue
 from alner_tui.store.runs import Run, RunStore
@@ -28,7 +30,8 @@ from alner_tui.store.sentences import sentences_by_id
 from alner_tui.store.training import TrainingData
 from alner_tui.text import Example, Sentence, Span
 from alner_tui.text.passages import NEIGHBOURS
-from alner_tui.workflows.learning import check_evaluator, current_type_names, project_learner
+from alner_tui.workflows.focusing import focus_checks
+from alner_tui.workflows.learning import current_type_names, project_learner
 from alner_tui.workflows.progress import ProgressWriter
 
 _FIRST_BATCH = 10
@@ -63,6 +66,7 @@ class _Contents(BaseModel):
 
     imports: int
     types: tuple[str, ...]
+    lexicons: tuple[str, ...] = ()
 
 
 class _Memory(BaseModel):
@@ -74,6 +78,7 @@ class _Memory(BaseModel):
     strategy: Json = {}
     probe: list[int] = []
     stopping: dict[str, Trend] = {}
+    focused: dict[str, int] = {}  # See `focus_checks`.
 
 
 class LiveEngine:
@@ -112,7 +117,11 @@ class LiveEngine:
         self.store.update(LABELLING, pool=self.data.cost())
 
     def _contents(self) -> _Contents:
-        return _Contents(imports=count_imports(self.project.db), types=self.project.types().names)
+        return _Contents(
+            imports=count_imports(self.project.db),
+            types=self.project.types().names,
+            lexicons=tuple(stored.digest for stored in stored_lexicons(self.project)),
+        )
 
     def _rest(self) -> None:
         self.watch(self.number, "waiting for labels", 0)
@@ -142,7 +151,7 @@ class LiveEngine:
     def _play(self) -> None:
         store, memory, (learner, lexicon, _, validation) = self.store, self.memory, self.parts
         settings = current_type_names(self.project, self.settings)
-        evaluator = check_evaluator(self.project)
+        evaluator = read_checks(self.project)
         active = ActiveLearner(
             settings, learner, lexicon, self.data, self.oracle, evaluator, validation,
             settings.strategy[0], self.strategy, settings.seeds[0], self.watch,
@@ -151,6 +160,10 @@ class LiveEngine:
         query = active.query(update, memory.strategy)
         self._queue(query.selections, update.labelled)
         hints = self._hints(update)
+        focused = memory.focused if memory.contents == self.contents else {}
+        rare = active.rare_types(update.labelled)
+        progress = partial(self.watch, self.number, "testing")
+        memory.focused = focus_checks(self.project, update, rare, focused, progress)
         memory.contents, memory.read_to = self.contents, self.ledger.read_to
         memory.had_labels, self.model = bool(update.labelled), update.model
         timed = [work for entry in self.ledger.entries.values() if (work := entry.work).seconds]
@@ -165,7 +178,7 @@ class LiveEngine:
             batch = query.selections[: self.oracle.batch_size(self.number)]
             store.add_selections(LABELLING, self.number + 1, batch)
             store.set_predictions(LABELLING, update.evaluation.predicted)
-            store.update(LABELLING, rare=active.rare_types(update.labelled))
+            store.update(LABELLING, rare=rare)
         self.number += 1
 
     def _queue(self, selections: Sequence[Selection], labelled: Sequence[Example]) -> None:

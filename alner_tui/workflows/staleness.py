@@ -17,8 +17,8 @@ _SHARED_SETTINGS = {"learner", "starter", "starter_types", "examples"}
 _CHANGES = {
     "removals": "notes were removed",
     "settings": "the learner's settings changed",
-    "lexicons": "the lexicons changed",
     "types": "the types changed",
+    "lexicons": "the lexicons changed",
     "files": "the files that it began from changed",
 }
 

@@ -34,12 +34,9 @@ from alner_tui.workflows.card_scores import CardScorer
 from alner_tui.workflows.learning import project_learner
 from alner_tui.workflows.phases import PhaseWatcher, unwatched
 from alner_tui.workflows.provenance import data_fingerprint, versions
+from alner_tui.workflows.staleness import DAMAGED, model_inputs, what_changed
 
 _DOCUMENTS_TO_COMPARE = 20_000
-
-
-def is_stale(project: Project, card: Card) -> bool:
-    return card.fingerprint != data_fingerprint([TrainingData(project).examples()])
 
 
 def train(project: Project, flags: Mapping[str, Any], watch: PhaseWatcher = unwatched) -> Card:
@@ -53,6 +50,7 @@ def train(project: Project, flags: Mapping[str, Any], watch: PhaseWatcher = unwa
         raise AlnerError("A labeller's engine, or other training, is at work here.", remedy)
     with project.lock("engine"):
         watch("loading", 0)
+        inputs = model_inputs(project, settings)  # Now, as they may change while it trains.
         learner, _, _, validation = project_learner(project, settings, project.types().names)
         seed, progress = settings.seeds[0], partial(watch, "training")
         model = learner.fit(
@@ -67,6 +65,7 @@ def train(project: Project, flags: Mapping[str, Any], watch: PhaseWatcher = unwa
             device=learner.device,
             versions=versions(settings.learner),
             fingerprint=data_fingerprint([examples]),
+            inputs=inputs,
             sentences=len(examples),
             spans={label: counts[label] for label in model.types},
             lexicons=[stored.name for stored in stored_lexicons(project)],
@@ -81,13 +80,15 @@ def train(project: Project, flags: Mapping[str, Any], watch: PhaseWatcher = unwa
 
 
 def refreshed(project: Project, accept_stale: bool, watch: PhaseWatcher = unwatched) -> Card:
-    """The card of the project's model, trained or scored again where its labels have changed."""
+    """The card of the project's model, trained or scored again where it is out of date."""
     if (current := current_model(project)) is None:
         return train(project, {}, watch)
+    change = what_changed(project)
+    if change == DAMAGED or (change and not accept_stale):
+        return train(project, current.flags, watch)
     card = Card.read(current.folder)
-    card.stale = is_stale(project, card)
-    if card.stale:  # If it is kept, so are its scores: the types may have other names by now.
-        return card if accept_stale else train(project, current.flags, watch)
+    if change:  # It keeps its scores too: the types may have other names by now.
+        return card.model_copy(update={"stale": True})
     scorer = CardScorer(project)
     if not card.scores or card.scores.fingerprint != scorer.fingerprint:
         card.scores = None

@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import pytest
 
@@ -7,7 +8,7 @@ from alner_tui.export.model import export_model
 from alner_tui.lexicon import starter_lexicon
 from alner_tui.store import Project
 from alner_tui.store.importing import import_documents
-from alner_tui.store.labels import Label, append_label
+from alner_tui.store.labels import CHECK, Label, append_label
 from alner_tui.store.models import current_model, files_in
 from alner_tui.store.sample import freeze_sample, read_sample
 from alner_tui.store.sentences import read_sentences
@@ -49,10 +50,11 @@ def test_a_held_out_sample_scores_and_never_trains(tmp_path):
     freeze_sample(project, starter_lexicon(["ADE"]))
     for sentence in read_sentences(project):
         label = Label(sentence.id, "accept", "first", gold[sentence.document].spans)
-        append_label(project.db, label, project.types())
+        append_label(project.db, replace(label, origin=CHECK), project.types())
     card = train(project, FEATURES)
     assert card.sentences == len(list(read_sentences(project, held_out=False))) < 200
-    assert (card.scores.source, card.scores.sentences) == ("held-out", len(read_sample(project.db)))
+    assert card.scores.source == "held-out"
+    assert 30 < card.scores.sentences <= len(read_sample(project.db))
     drug = card.scores.types["Drug"]
     assert drug.interval[0] < drug.f1 <= drug.interval[1]
     assert card.scores.types["ADE"] is None
@@ -81,7 +83,7 @@ def test_export_never_passes_off_a_stale_model(tmp_path, project):
     train(project, FEATURES)
     rename_type(project.db, "ADE", "Event")
     export = ("export", "model", "-p", project.root, "-o", tmp_path / "out")
-    assert "labels changed" in alner(*export, "--stale").stderr
+    assert "types changed" in alner(*export, "--stale").stderr
     assert "had changed" in (tmp_path / "out" / "README.md").read_text("utf-8")
     assert "trained again" in alner(*export).stderr
     card = json.loads((tmp_path / "out" / "card.json").read_bytes())
