@@ -21,7 +21,7 @@ def add(
     label: Annotated[Names, flag("TYPE,...", "The type of its terms.")] = None,
     format_: Annotated[
         str | None,
-        flag("F", "list, table, obo, umls, snomed or meddra; by default, recognised.", "--format"),
+        flag("F", "list, table, obo, umls, snomed, meddra or omop; else recognised.", "--format"),
     ] = None,
     column: Annotated[Names, flag("NAME,...", "A table's columns of terms.")] = None,
     subtree: Annotated[Names, flag("ID,...", "OBO: only these terms and those below.")] = None,
@@ -34,13 +34,14 @@ def add(
             "--semantic-types",
         ),
     ] = None,
+    domain: Annotated[Names, flag("D,...", "OMOP: only these domains, such as Drug.")] = None,
     language: Annotated[str, flag("CODE", "UMLS: the language of the terms.")] = "ENG",
     encoding: Encoding = None,
 ) -> None:
-    """Add the terms of a list, a table, an OBO ontology, UMLS, SNOMED CT or MedDRA."""
+    """Add the terms of a list, a table, an OBO ontology, UMLS, SNOMED CT, MedDRA or OMOP."""
     from alner_tui.formats.plumbing.files import unpacked_name
     from alner_tui.lexicon.sources import read_terms
-    from alner_tui.lexicon.vocabularies import TermSource
+    from alner_tui.lexicon.term_files import TermSource
     from alner_tui.store import Project
     from alner_tui.store.lexicons import add_lexicon
 
@@ -49,9 +50,9 @@ def add(
     spelled = {name.casefold(): types.current(name) for name in (*types.former, *types.names)}
     labels = [n if n in types.names else spelled.get(n.casefold(), n) for n in listed(label)]
     choices = tuple(listed(column)), tuple(subtree or ()), tuple(semantic_type or ())
-    source = TermSource(file, encoding, *choices, language)
+    source = TermSource(file, encoding, *choices, language, tuple(domain or ()))
     terms = read_terms(source, format_, labels, types.names)
-    chosen = [*sorted(labels), *(item for items in choices for item in items)]
+    chosen = [*sorted(labels), *(item for items in choices for item in items), *source.domains]
     origin = " ".join([str(file.resolve()), *chosen, language * (language != "ENG")]).strip()
     stored, replaced = add_lexicon(target, unpacked_name(file).stem, origin, terms)
     print_notices(source.notices)

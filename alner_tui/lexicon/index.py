@@ -1,10 +1,11 @@
 """Terms as sorted 64-bit hashes, matched against many sentences at once.
 
 Arrays load in an instant at any size and need no pickle. Words are compared without regard to
-case, accents or plurals. Saved models hold these hashes, so a change to them is a change of
-format.
+case, accents, plurals or possessives, but an acronym matches only capitals. Saved models hold these
+hashes, so a change to them is a change of format.
 """
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -26,6 +27,13 @@ _TERMS_AT_ONCE = 50_000  # Bounds the memory of their words.
 _BASE = np.uint64(0x9E3779B97F4A7C15)
 FUNCTION_WORDS = frozenset("a an and as at by for from in of on or the to with s".split())
 _LOOK_ALIKES = str.maketrans("’‘‐‑–", "''---")
+_APOSTROPHES = frozenset("'’‘´`")
+_ACRONYM = re.compile(r"([^\W\d_]{1,5}?)s?")
+# Acronyms that are also everyday words, as they are in a note that was typed in capitals.
+_EVERYDAY = frozenset(
+    """A ALL AM AN AND ARE AS AT BE BUT BY CAN DID DO FOR GO HAD HAS HE HER HIS HIT I IF IN IS IT
+    MAY ME MEN NO NOT OF OFF ON ONE OR OUT PER SHE SO TEN THE TO TWO UP US WAS WE WHO""".split()
+)
 
 
 def stem(word: str) -> str:
@@ -44,12 +52,50 @@ def stem(word: str) -> str:
     return word[:-1] if takes_es else word
 
 
+def acronym_in(word: str) -> str:
+    """The letters of a short word in capitals, less the s of a plural; otherwise nothing."""
+    match = _ACRONYM.fullmatch(word.removesuffix("S") if len(word) > 4 else word)
+    return match[1] if match and match[1].isupper() else ""
+
+
+def unshouted(term: str) -> str:
+    """A term from text that is all in capitals. Only the shortest are then taken for acronyms."""
+    return term.lower() if len(term) > 3 and acronym_in(term) else term
+
+
+def _possessive(words: Sequence[str], at: int, stop: int) -> int:
+    """How many of the words after this one only make it possessive: `Crohn's`, `Graves'`."""
+    if at + 1 >= stop or words[at + 1] not in _APOSTROPHES:
+        return 0
+    return 2 if at + 2 < stop and words[at + 2] in ("s", "S") else int(words[at][-1] in "sS")
+
+
+def without_possessives(words: list[str]) -> list[str]:
+    if _APOSTROPHES.isdisjoint(words):
+        return words
+    kept, at = [], 0
+    while at < len(words):
+        kept.append(words[at])
+        at += 1 + _possessive(words, at, len(words))
+    return kept
+
+
+def _digest(key: str) -> int:
+    return int.from_bytes(blake2b(key.encode(errors="surrogatepass"), digest_size=8).digest())
+
+
+@lru_cache(maxsize=1 << 16)
+def _hash_acronym(word: str) -> int:
+    """0 for another word."""
+    letters = acronym_in(word)
+    return _digest(f"{letters} ") if letters else 0
+
+
 @lru_cache(maxsize=1 << 18)
 def _hash_word(word: str) -> int:
     """The lowest bit says whether it is a content word."""
     word = stem(word)
-    digest = blake2b(word.encode(errors="surrogatepass"), digest_size=8).digest()
-    return int.from_bytes(digest) & ~1 | (word[0].isalnum() and word not in FUNCTION_WORDS)
+    return _digest(word) & ~1 | (word[0].isalnum() and word not in FUNCTION_WORDS)
 
 
 class Words:
@@ -58,10 +104,34 @@ class Words:
     def __init__(self, texts: Sequence[Sequence[str]]) -> None:
         self.lengths = np.fromiter(map(len, texts), np.intp, len(texts))
         self.starts = np.cumsum(self.lengths) - self.lengths
-        self.hashes: Hashes = np.fromiter(map(_hash_word, chain.from_iterable(texts)), np.uint64)
+        self.spellings = list(chain.from_iterable(texts))
+        self.hashes: Hashes = np.fromiter(map(_hash_word, self.spellings), np.uint64)
         self.text_of = np.repeat(np.arange(len(texts)), self.lengths)
         self.stop = (self.starts + self.lengths)[self.text_of]
         self.is_content = (self.hashes & np.uint64(1)).astype(bool)
+
+    @cached_property
+    def acronyms(self) -> tuple[Positions, Hashes]:
+        """Where the short words in capitals are, and their hashes as acronyms."""
+        words = self.spellings
+        others = np.flatnonzero(~np.fromiter(map(str.islower, words), bool, len(words))).tolist()
+        found = [at for at in others if _hash_acronym(words[at]) and not self._is_shouted(at)]
+        hashes = np.fromiter((_hash_acronym(words[at]) for at in found), np.uint64, len(found))
+        return np.array(found, np.intp), hashes
+
+    def _is_shouted(self, at: int) -> bool:
+        """As `ALL` is in `TAKES ALL HER PILLS`."""
+        has_next = self.spellings[at] in _EVERYDAY and at + 1 < self.stop[at]
+        return bool(has_next and self.spellings[at + 1].isupper())
+
+    @cached_property
+    def possessives(self) -> Positions:
+        """For each word, the number of words after it that make it possessive."""
+        counts = np.zeros(len(self.hashes), np.intp)
+        marks = np.isin(self.hashes[1:], np.fromiter(map(_hash_word, _APOSTROPHES), np.uint64))
+        for at in np.flatnonzero(marks).tolist():
+            counts[at] = _possessive(self.spellings, at, self.stop[at])
+        return counts
 
 
 class HashSet:
@@ -119,8 +189,17 @@ class TermIndex:
 
     @classmethod
     def _of(cls, terms: Iterable[str]) -> "TermIndex":
-        words = Words([w for term in terms if 0 < len(w := split_words(term)) <= _LONGEST_TERM])
-        phrases, prefixes = [], []
+        spellings, acronyms = [], []
+        for split in map(split_words, terms):
+            if len(split) == 1 and (acronym := _hash_acronym(split[0])):
+                acronyms.append(acronym)
+            elif 0 < len(split) <= _LONGEST_TERM:
+                spellings.append(split)
+                bare = without_possessives(split)
+                if bare != split and (len(bare) > 1 or len(bare[0]) > 4):  # `Down's` is not `down`.
+                    spellings.append(bare)
+        words = Words(spellings)
+        phrases, prefixes = [np.array(acronyms, np.uint64)], []
         at, rolled = words.starts, words.hashes[words.starts]
         while len(at):
             more = at + 1 < words.stop[at]
@@ -150,13 +229,22 @@ class TermIndex:
     def longest_phrases(self, words: Words) -> Positions:
         """For each word, the length of the longest term that starts there, or 0."""
         longest = np.zeros(len(words.hashes), np.intp)
-        first, rolled, length = np.arange(len(longest)), words.hashes, 1
+        places, acronyms = words.acronyms
+        longest[places[self.phrases.contains(acronyms)]] = 1
+        first = last = np.arange(len(longest))
+        rolled = words.hashes
         while len(first):
-            longest[first[self.phrases.contains(rolled)]] = length
-            more = self.prefixes.contains(rolled) & (first + length < words.stop[first])
-            first = first[more]
-            rolled = rolled[more] * _BASE + words.hashes[first + length]
-            length += 1
+            whole = self.phrases.contains(rolled)
+            np.maximum.at(longest, first[whole], last[whole] - first[whole] + 1)
+            more = self.prefixes.contains(rolled)
+            first, last, rolled = first[more], last[more], rolled[more]
+            # A term goes on at the next word, and also past a possessive.
+            skips = words.possessives[last]
+            ways = np.r_[np.arange(len(last)), np.flatnonzero(skips)]
+            last = np.r_[last, (last + skips)[skips > 0]] + 1
+            within = last < words.stop[first[ways]]
+            ways, last = ways[within], last[within]
+            first, rolled = first[ways], rolled[ways] * _BASE + words.hashes[last]
         return longest
 
     def leftmost_phrases(self, words: Words) -> tuple[Positions, Positions]:

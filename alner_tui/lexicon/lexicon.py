@@ -10,10 +10,13 @@ from pathlib import Path
 
 import numpy as np
 
-from alner_tui.lexicon.index import WINDOW, HashSet, TermIndex, Words
+from alner_tui.lexicon.archive import load_arrays, save_arrays
+from alner_tui.lexicon.concepts import Concept, ConceptTable, Terms
+from alner_tui.lexicon.index import WINDOW, HashSet, TermIndex, Words, unshouted
 from alner_tui.text import Example, Sentence, Span
 from alner_tui.text.arrays import Positions, word_offsets
 from alner_tui.text.tokens import split_words
+from alner_tui.text.view import readable
 
 _SENTENCES_AT_ONCE = 2_000  # Bounds the memory of MWOM's word subsets.
 _ORDER = attrgetter("start", "end", "label")  # That of spans, and much quicker.
@@ -44,7 +47,7 @@ class Lexicon:
     def grown(self, examples: Iterable[Example]) -> "Lexicon":
         """With the spans labelled so far as further terms."""
         return self | Lexicon.of(
-            (span.label, " ".join(example.sentence.text[a:b] for a, b in span.pieces))
+            (span.label, _as_term(example.sentence.text, span))
             for example in examples
             for span in example.own_spans
             if span.end <= len(example.sentence.text)  # Half of a mention is no term.
@@ -100,33 +103,43 @@ class Lexicon:
         return digest.hexdigest()
 
     def save(self, path: Path) -> None:
-        arrays = [part.hashes for index in self.indexes.values() for part in index.sets]
-        with path.open("wb") as file:
-            np.savez(file, *arrays, labels=np.array(list(self.indexes), str))
+        indexes = self.indexes.items()
+        save_arrays(path, {label: [part.hashes for part in own.sets] for label, own in indexes})
 
     @classmethod
     def load(cls, path: Path) -> "Lexicon":
-        with np.load(path, allow_pickle=False) as arrays:
-            return cls(
-                {
-                    str(label): TermIndex(*(HashSet(arrays[f"arr_{4 * n + i}"]) for i in range(4)))
-                    for n, label in enumerate(arrays["labels"])
-                }
-            )
+        return cls({label: TermIndex(*map(HashSet, own)) for label, own in load_arrays(path)})
 
 
-def starter_terms(types: Iterable[str]) -> dict[str, list[str]]:
-    """The built-in terms of each type that has a starter file of its name."""
+def _as_term(text: str, span: Span) -> str:
+    term = " ".join(text[start:end] for start, end in span.pieces)
+    return unshouted(readable(term)) if text.isupper() else term
+
+
+def starter_terms(types: Iterable[str]) -> dict[str, Terms]:
+    """The built-in terms of each type that has a starter file of its name.
+
+    A line holds a concept's name, and then its synonyms.
+    """
     starters = {
         entry.name.removesuffix(".txt").casefold(): entry
         for entry in (files("alner_tui.lexicon") / "starter").iterdir()
     }
     return {
-        label: [line for line in file.read_text("utf-8").splitlines() if line[:1] not in "#"]
+        label: {
+            term: Concept("", line.partition("|")[0])
+            for line in file.read_text("utf-8").splitlines()
+            if line[:1] not in "#"
+            for term in line.split("|")
+        }
         for label in types
         if (file := starters.get(label.casefold()))
     }
 
 
 def starter_lexicon(types: Iterable[str]) -> Lexicon:
-    return Lexicon({label: TermIndex.build(own) for label, own in starter_terms(types).items()})
+    return Lexicon({label: TermIndex.build([*own]) for label, own in starter_terms(types).items()})
+
+
+def starter_tables(types: Iterable[str]) -> list[tuple[str, ConceptTable]]:
+    return [(label, ConceptTable.build(own)) for label, own in starter_terms(types).items()]

@@ -1,16 +1,17 @@
 """The project's lexicons.
 
-Each is one file in `lexicons/`: a line of JSON that describes it, then one for each type's terms.
-Types go by id, so terms follow a rename or a merge. The index is a cache.
+Each is one file in `lexicons/`: a line of JSON that describes it, then one for each type's terms
+and their concepts. Types go by id, so terms follow a rename or a merge. The indexes are a cache.
 """
 
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
+from typing import Any, TypeVar
 from uuid import uuid4
 from zipfile import BadZipFile
 
@@ -19,13 +20,17 @@ from alner_tui.config import Settings
 from alner_tui.errors import AlnerError, unknown
 from alner_tui.formats.plumbing.output import atomic_file
 from alner_tui.lexicon import Lexicon, starter_lexicon
+from alner_tui.lexicon.concepts import Concept, Concepts, ConceptTable, Terms
 from alner_tui.lexicon.index import TermIndex
+from alner_tui.lexicon.lexicon import starter_tables
 from alner_tui.store.database import transaction
 from alner_tui.store.labels import has_labels
 from alner_tui.store.project import Project
 from alner_tui.store.types import add_type
 
 _FORMAT = 1
+
+Index = TypeVar("Index", Lexicon, Concepts)
 
 
 @dataclass(frozen=True)
@@ -67,39 +72,80 @@ def project_lexicon(project: Project, settings: Settings) -> Lexicon:
         for name, index in starter_lexicon([*types.names, *types.former]).indexes.items():
             lexicon |= Lexicon({types.current(name): index})
     for stored in stored_lexicons(project):
-        for type_id, index in _indexed(project, stored).indexes.items():
+        for type_id, index in _indexed(project, stored, Lexicon, _lexicon).indexes.items():
             lexicon |= Lexicon({types.name_of(int(type_id)): index})
     return lexicon
 
 
-def _cache(project: Project, stored: Stored) -> Path:
-    return project.folder("cache") / f"lexicon-{stored.digest}-{__version__}.npz"
+def project_concepts(project: Project, settings: Settings) -> Concepts:
+    """Those of the added lexicons, then the starter's, which knows drugs in any project."""
+    types = project.types()
+    tables = [
+        (types.name_of(int(type_id)), table)
+        for stored in stored_lexicons(project)
+        for type_id, table in _indexed(project, stored, Concepts, _concepts).tables
+    ]
+    if settings.starter_lexicons:
+        starters = starter_tables([*types.names, *types.former])
+        tables += ((types.current(name), table) for name, table in starters)
+        tables += starter_tables([] if "Drug" in types.names else ["Drug"])
+    return Concepts(tables)
 
 
-def _indexed(project: Project, stored: Stored) -> Lexicon:
+def _row(type_id: str, terms: Terms) -> dict[str, Any]:
+    numbers = {concept: n for n, concept in enumerate(dict.fromkeys(terms.values()))}
+    row: dict[str, Any] = {"type": type_id, "terms": list(terms)}
+    if any(numbers):
+        row |= {"concepts": list(numbers), "concept_of": [numbers[c] for c in terms.values()]}
+    return row
+
+
+def _lexicon(rows: Sequence[Mapping[str, Any]]) -> Lexicon:
+    return Lexicon({row["type"]: TermIndex.build(row["terms"]) for row in rows})
+
+
+def _concepts(rows: Sequence[Mapping[str, Any]]) -> Concepts:
+    tables = []
+    for row in (row for row in rows if "concepts" in row):
+        concepts = [pair and Concept(*pair) for pair in row["concepts"]]
+        terms = zip(row["terms"], map(concepts.__getitem__, row["concept_of"]), strict=True)
+        tables.append((row["type"], ConceptTable.build(dict(terms))))
+    return Concepts(tables)
+
+
+def _indexed(
+    project: Project,
+    stored: Stored,
+    kind: type[Index],
+    build: Callable[[Sequence[Mapping[str, Any]]], Index],
+) -> Index:
     """With type ids for labels."""
-    path = _cache(project, stored)
+    path = project.folder("cache") / f"lexicon-{stored.digest}-{kind.__name__}-{__version__}.npz"
     with suppress(OSError, ValueError, KeyError, EOFError, BadZipFile):
-        return Lexicon.load(path)
+        return kind.load(path)
     try:
         with stored.path.open("rb") as file:
-            rows = [json.loads(line) for line in file][1:]
-        terms = {row["type"]: row["terms"] for row in rows}
-        lexicon = Lexicon({type_id: TermIndex.build(terms[type_id]) for type_id in stored.counts})
-    except (ValueError, KeyError, TypeError):
+            rows = {row["type"]: row for row in [json.loads(line) for line in file][1:]}
+        index = build([rows[type_id] for type_id in stored.counts])
+    except (ValueError, LookupError, TypeError):
         raise _damaged(stored.path) from None
-    lexicon.save(draft := path.with_suffix(f".{uuid4().hex}"))
+    index.save(draft := path.with_suffix(f".{uuid4().hex}"))
     draft.replace(path)
-    return lexicon
+    return index
+
+
+def _forget(project: Project, stored: Stored) -> None:
+    for path in project.folder("cache").glob(f"lexicon-{stored.digest}-*"):
+        path.unlink(missing_ok=True)
 
 
 def add_lexicon(
-    project: Project, name: str, origin: str, terms: Mapping[str, Sequence[str]]
+    project: Project, name: str, origin: str, terms: Mapping[str, Terms]
 ) -> tuple[Stored, bool]:
     """Also says whether it replaced one of the same origin, or with the same terms."""
     with project.lock("lexicon change"):
         by_id = _by_type_id(project, terms)
-        rows = [json.dumps({"type": type_id, "terms": own}) for type_id, own in by_id.items()]
+        rows = [json.dumps(_row(type_id, own)) for type_id, own in by_id.items()]
         digest = sha256("".join(rows).encode()).hexdigest()[:16]
         counts = {type_id: len(own) for type_id, own in by_id.items()}
         others = stored_lexicons(project)
@@ -109,21 +155,23 @@ def add_lexicon(
         with atomic_file(path) as file:
             file.writelines(f"{line}\n" for line in (json.dumps(head), *rows))
         if old and old.digest != digest:
-            _cache(project, old).unlink(missing_ok=True)
+            _forget(project, old)
         stored = Stored(path, origin, digest, counts)
-        _indexed(project, stored)
+        _indexed(project, stored, Lexicon, _lexicon)
+        _indexed(project, stored, Concepts, _concepts)
     return stored, old is not None
 
 
-def _by_type_id(project: Project, terms: Mapping[str, Sequence[str]]) -> dict[str, list[str]]:
+def _by_type_id(project: Project, terms: Mapping[str, Terms]) -> dict[str, Terms]:
     """A project that has neither declared types nor labels yet takes on the lexicon's types."""
     with transaction(project.db):
         if not has_labels(project.db) and not project.fact("declared_types"):
             for label in [label for label in terms if label not in project.types()]:
                 add_type(project.db, label)
-        types, by_id = project.types(), dict[str, list[str]]()
+        types, by_id = project.types(), dict[str, Terms]()
         for label, own in terms.items():
-            by_id.setdefault(str(types.id_of(label)), []).extend(own)
+            type_id = str(types.id_of(label))
+            by_id[type_id] = {**by_id.get(type_id, {}), **own}
     return by_id
 
 
@@ -140,4 +188,4 @@ def remove_lexicon(project: Project, name: str) -> None:
         if name not in stored:
             raise unknown("lexicon", name, stored)
         stored[name].path.unlink()
-        _cache(project, stored[name]).unlink(missing_ok=True)
+        _forget(project, stored[name])

@@ -32,7 +32,7 @@ def test_add_list_and_remove(tmp_path):
 
 def test_terms_follow_renames_and_merges(tmp_path):
     project = Project.create(tmp_path, ["ADE", "Sign"])
-    add_lexicon(project, "a", "a.txt", {"ADE": ["blue toe"], "Sign": ["red ear"]})
+    add_lexicon(project, "a", "a.txt", {"ADE": {"blue toe": None}, "Sign": {"red ear": None}})
     rename_type(project.db, "ADE", "Event")
     rename_type(project.db, "Sign", "Finding")
     add_type(project.db, "Sign")
@@ -43,17 +43,17 @@ def test_terms_follow_renames_and_merges(tmp_path):
 
 def test_only_a_project_without_labels_takes_on_new_types(tmp_path):
     empty, labelled = Project.create(tmp_path / "empty"), toy_project(tmp_path / "labelled")
-    add_lexicon(empty, "a", "a.txt", {"Sign": ["red ear"]})
+    add_lexicon(empty, "a", "a.txt", {"Sign": {"red ear": None}})
     assert empty.types().names == ("Sign",)
     with pytest.raises(AlnerError, match="Did you mean 'Drug'"):
-        add_lexicon(labelled, "a", "a.txt", {"Drugs": ["heparin"]})
+        add_lexicon(labelled, "a", "a.txt", {"Drugs": {"heparin": None}})
     assert not stored_lexicons(labelled)
 
 
 def test_a_damaged_index_is_made_again(tmp_path):
     project = Project.create(tmp_path, ["Sign"])
-    add_lexicon(project, "a", "a.txt", {"Sign": ["red ear"]})
-    add_lexicon(project, "a", "other/a.txt", {"Sign": ["blue toe"]})
+    add_lexicon(project, "a", "a.txt", {"Sign": {"red ear": None}})
+    add_lexicon(project, "a", "other/a.txt", {"Sign": {"blue toe": None}})
     for cached in (tmp_path / "cache").iterdir():
         cached.write_bytes(cached.read_bytes()[:99])
     assert holds(project, "Sign", "red ear", "blue toe") == [True, True]

@@ -86,7 +86,8 @@ def test_any_word_is_found_at_its_offsets(texts):
 @pytest.mark.parametrize(
     "pair",
     """rash/Rashes headache/headaches allergy/allergies calorie/calories abscess/abscesses
-    virus/viruses cause/causes thrombosis/thromboses dose/doses SSRI/SSRIs UTI/utis patch/patches
+    virus/viruses cause/causes thrombosis/thromboses dose/doses SSRI/SSRIs uti/UTIs patch/patches
+    NSAID/NSAIDS NSAIDs/NSAID
     reflex/reflexes Barré/barre Barre\u0301/BARRÉ Crohn's/Crohn’s µg/μg""".split(),
 )
 def test_spellings_that_are_one(pair):

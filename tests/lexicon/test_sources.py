@@ -4,7 +4,7 @@ import pytest
 
 from alner_tui.errors import AlnerError
 from alner_tui.lexicon.sources import read_terms
-from alner_tui.lexicon.vocabularies import TermSource
+from alner_tui.lexicon.term_files import TermSource
 from tests.helpers import shared
 
 TYPES = ("ADE", "Drug")
@@ -20,7 +20,7 @@ id: X:2
 name: pain, any
 xref: Wiki:a careless reference
 synonym: "an \\"ache\\"" EXACT []
-synonym: "ALL" RELATED []
+synonym: "All" RELATED []
 is_a: X:1 ! symptom
 is_a: X:3
 
@@ -80,7 +80,8 @@ def read(tmp_path):
         data = content.encode() if isinstance(content, str) else content
         (tmp_path / name).write_bytes(data)
         found = read_terms(TermSource(tmp_path / name, **options), None, labels, TYPES)
-        return found["ADE"] if labels == ("ADE",) else found
+        terms = {label: list(own) for label, own in found.items()}
+        return terms["ADE"] if labels == ("ADE",) else terms
 
     return read
 
@@ -92,7 +93,7 @@ def read(tmp_path):
         ("a.txt", "# Our list\r\n\r\n  Ménière  disease \r\nrash, mild\r\nrash, mild"),
         ("a.csv", 'Ménière disease\n"rash, mild"\n'),
         ("a.csv", "Our terms;\n;\nID;TERM\n1;Ménière disease\n\n2;rash, mild\n"),
-        ("a.csv", 'id,Common name,Synonyms\n1,Ménière disease,"rash, mild | NO | Mg"\n'),
+        ("a.csv", 'id,Common name,Synonyms\n1,Ménière disease,"rash, mild | No | MG"\n'),
         ("a.txt", "Ménière disease\tade\nrash, mild\tADE\nheparin\tDrug\n"),
     ],
 )
@@ -165,7 +166,7 @@ def test_bad_input(read, name, content, options, message):
     ("name", "held", "left_out"),
     [
         ("symp.obo", {"abdominal cramp", "stomach cramp"}, "obsolete arrested moulting"),
-        ("doid-nci-subset.obo", {"Lambert-Eaton syndrome", "LEMS"}, "ALL"),
+        ("doid-nci-subset.obo", {"Lambert-Eaton syndrome", "LEMS", "ALL"}, "DOID:4"),
         ("drugbank_vocabulary.csv", {"Lepirudin", "Cétuximab", "R-hirudin"}, "DB00001"),
     ],
 )

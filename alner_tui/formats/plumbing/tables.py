@@ -16,6 +16,7 @@ from alner_tui.formats.plumbing.files import (
     record_lines,
     suffix_of,
 )
+from alner_tui.formats.plumbing.quoting import is_unquoted
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".xlsb", ".ods")
 TABLES = (".csv", ".tsv", ".psv", ".parquet", *WORKBOOKS)
@@ -39,6 +40,12 @@ class Table:
     rows: Iterator[Row]  # Below the header and not blank, each as wide as the header.
     is_named: bool  # Whether the header holds a wanted name; if not, it may be a row of data.
     other_sheets: int = 0  # With another header, and so not read.
+
+    def first(self) -> list[str] | None:
+        """The first row's cells. It stays among the rows."""
+        rows = list(islice(self.rows, 1))
+        self.rows = chain(rows, self.rows)
+        return rows[0][1] if rows else None
 
     def column(self, *names: str) -> int | None:
         """The column with the first of these names that the header has."""
@@ -69,6 +76,9 @@ def read_table(
     parts = [(view, row[0]) for (_, row), view in found if row[1] == header]
     other_sheets = len(found) - len(parts)
     if isinstance(best, _Separated):
+        if best.separator in "\t|" and len(header) > 1:
+            lines = (line for number, line in record_lines(path, encoding) if number >= first)
+            best = replace(best, is_quoted=not is_unquoted(lines, best.separator, len(header)))
         parts, other_sheets = [(replace(best, is_spaced=_is_spaced(best, header)), first)], 0
     below = (row for view, number in parts for row in _filled(view) if row[0] > number)
     return Table(path, header, _evened(path, below, header, ragged), is_named, other_sheets)
@@ -113,12 +123,17 @@ class _Separated:
     encoding: str | None
     separator: str
     is_spaced: bool = False
+    is_quoted: bool = True
 
     def __iter__(self) -> Iterator[Row]:
         csv.field_size_limit(LONGEST_LINE)
         lines = (line for _, line in record_lines(self.path, self.encoding))
         reader = csv.reader(
-            lines, delimiter=self.separator, skipinitialspace=self.is_spaced, strict=True
+            lines,
+            delimiter=self.separator,
+            skipinitialspace=self.is_spaced,
+            strict=True,
+            quoting=csv.QUOTE_MINIMAL if self.is_quoted else csv.QUOTE_NONE,
         )
         number = 1
         try:
@@ -149,7 +164,7 @@ class _Parquet:
                 for number, row in enumerate(chain([file.schema_arrow.names], rows)):
                     yield number, [_as_text(value) for value in row]
         except (pyarrow.ArrowException, UnicodeError):
-            raise _damaged(self.path, "Parquet file") from None
+            raise damaged(self.path, "Parquet file") from None
 
 
 _View = _Separated | _Parquet | list[Row]
@@ -179,10 +194,10 @@ def _sheets(path: Path) -> Iterator[list[Row]]:
                 rows = sheet.to_python(skip_empty_area=False)
                 yield [(n, [_as_text(value) for value in row]) for n, row in enumerate(rows, 1)]
     except (CalamineError, zipfile.BadZipFile):
-        raise _damaged(path, "workbook") from None
+        raise damaged(path, "workbook") from None
 
 
-def _damaged(path: Path, kind: str) -> AlnerError:
+def damaged(path: Path, kind: str) -> AlnerError:
     problem = f"This {kind} is damaged, cut short, packed or locked with a password."
     return AlnerError(problem, "Save it again, or as CSV.", path)
 
