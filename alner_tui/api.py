@@ -1,7 +1,8 @@
 """alner from Python. Bad input raises `AlnerError`, with the message that the command gives."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
 from math import isnan
+from numbers import Integral
 from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,8 @@ from alner_tui.export.tables import result_rows
 from alner_tui.store import Project
 from alner_tui.store.models import Card
 from alner_tui.text import Document
+from alner_tui.text.context import ContextRules
+from alner_tui.text.notes import sentences_of
 from alner_tui.text.sentences import SentenceMode
 from alner_tui.workflows import simulate as simulating
 from alner_tui.workflows import train as training
@@ -28,6 +31,8 @@ __all__ = [
     "Model",
     "Pick",
     "Scores",
+    "context",
+    "context_cues",
     "export_model",
     "load_model",
     "simulate",
@@ -74,6 +79,29 @@ def _document(text: object, number: int) -> Document:
     if not isinstance(text, str):
         raise AlnerError(f"This is a {type(text).__name__}.", "Give a string.", where)
     return Document("", text, source=where)
+
+
+def context(
+    text: str, spans: Iterable[tuple[int, int]], project: Folder | None = None
+) -> list[dict[str, bool]]:
+    """The attributes of each (start, end) of a note. A `project` adds its own cues."""
+    return [dict.fromkeys(sorted(cues), True) for cues in context_cues(text, spans, project)]
+
+
+def context_cues(
+    text: str, spans: Iterable[tuple[int, int]], project: Folder | None = None
+) -> list[dict[str, str]]:
+    """As `context`, with the words that caused each attribute."""
+    text, pairs = _document(text, 1).text, list(spans)
+    for number, pair in enumerate(pairs, 1):
+        is_pair = isinstance(pair, Sized) and len(pair) == 2
+        if not (is_pair and all(isinstance(n, Integral) for n in pair)):
+            raise AlnerError("This is not two offsets.", "Give (start, end).", f"Span {number}")
+        if not 0 <= pair[0] < pair[1] <= len(text):
+            remedy = f"Give a start below its end, from 0 to {len(text)}."
+            raise AlnerError("This is no part of the text.", remedy, f"Span {number}")
+    rules = ContextRules(Project(Path(project)).settings().context if project else None)
+    return rules.in_note(sentences_of(text), pairs)
 
 
 def load_model(folder: Folder, sentences: str | None = None) -> Model:

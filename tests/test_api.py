@@ -29,6 +29,26 @@ def test_train_export_and_predict(tmp_path):
         model.predict_many(type("DataFrame", (list,), {"columns": ["text"]})(["text"]))
 
 
+def test_context_needs_no_model_and_checks_its_offsets():
+    note = "No evidence of GI bleed. Has a rash."
+    assert api.context(note, [(15, 23), (31, 35)]) == [{"negated": True}, {}]
+    assert api.context_cues(note, np.array([[15, 23]])) == [{"negated": "No evidence of"}]
+    for bad in ((5, 99), (4, 4), (1.0, 2), 3):
+        with pytest.raises(api.AlnerError, match="Span 1"):
+            api.context(note, [bad])
+
+
+def test_a_projects_cues_travel_with_its_model(tmp_path):
+    toy_project(tmp_path / "project", settings={"learner": "features"})
+    api.train(tmp_path / "project", features={"groups": "A"})
+    cues = "learner: features\ncontext: {before: {uncertain: [started]}}"
+    (tmp_path / "project" / "alner.yaml").write_text(cues)
+    api.export_model(tmp_path / "project", tmp_path / "model")
+    for folder in ("project", "model"):
+        (mention,) = api.load_model(tmp_path / folder).predict("Started warfarin on day 2.")
+        assert (mention.attributes, mention.cues) == ({"uncertain": True}, {"uncertain": "Started"})
+
+
 def notebook(cell):
     namespace = {"__name__": "notebook", "np": np}
     exec(cell, namespace)

@@ -24,6 +24,7 @@ def export_model(
     check_folder(folder)
     _earlier_export(folder)
     card = refreshed(project, accept_stale, watch)
+    card.context = project.settings().context
     with project.lock("export", wait=60):
         source = model_folder(project.root)
         card.check_files(source)

@@ -11,6 +11,7 @@ from typing import Literal, NamedTuple
 
 from pydantic import BaseModel, ValidationError
 
+from alner_tui.config.context import ContextSettings
 from alner_tui.errors import AlnerError
 from alner_tui.evaluation.records import Json, SampleReport
 from alner_tui.store.project import Project
@@ -74,6 +75,7 @@ class Card(BaseModel):
     splitting: Splitting
     starter: dict[str, str] = {}  # Each type, with the starter model's type that it began from.
     unlearned: list[str] = []  # The types that the model has not learned yet.
+    context: ContextSettings = ContextSettings()  # The project's own cues, as at the export.
     scores: CardScores | None = None
     stale: bool = False  # Exported though it was out of date.
     files: dict[str, str] = {}  # The SHA-256 of each.

@@ -91,6 +91,7 @@ class Example:
     sentence: Sentence
     spans: tuple[Span, ...]
     types: frozenset[str] | None = None
+    rejected: tuple[Span, ...] = ()  # Words that a reviewer said are not of the span's type.
 
     def offers(self, label: str) -> bool:
         return self.types is None or label in self.types

@@ -31,12 +31,13 @@ from alner_tui.formats.plumbing.records import Record, as_line
 from alner_tui.formats.plumbing.tables import TABLES
 from alner_tui.formats.reading import read_documents
 from alner_tui.text import Document
+from alner_tui.text.context import as_attributes, describe_cues
 from alner_tui.text.spans import Span, encode_span
 from alner_tui.workflows.phases import PhaseWatcher, unwatched
 from alner_tui.workflows.predictor import Mention, Predictor, chunks, weight
 from alner_tui.workflows.provenance import short_hash, versions
 
-CASE_COLUMNS = "patient note section sentence span type confidence start end".split()
+CASE_COLUMNS = "patient note section sentence span type confidence start end context".split()
 
 
 class Done(NamedTuple):
@@ -162,7 +163,7 @@ def _survey(
         columns |= document.meta
         total += weight(document)
     card, choices = predictor.card, (predictor.mode, job.types, job.least_confidence)
-    model = card.model_dump(include={"files", "splitting"})
+    model = card.model_dump(include={"files", "splitting", "context"})
     return short_hash(model, versions(card.learner), choices, digest.hexdigest()), total, [*columns]
 
 
@@ -201,7 +202,9 @@ def _encoded(job: Job, found: Found, columns: Sequence[str], is_first: bool) -> 
 
 def _rows(found: Found) -> str:
     def row(m: Mention) -> Record:
-        return encode_span(Span(m.start, m.end, m.label)) | {"confidence": m.confidence}
+        span = Span(m.start, m.end, m.label, attributes=as_attributes(m.cues))
+        cues = {"cues": m.cues} if m.cues else {}
+        return encode_span(span) | cues | {"confidence": m.confidence}
 
     # Nobody has read the text, and a row without spans must not come back as a negative.
     rows = (to_record(d) | {"spans": list(map(row, own)), "labelled": []} for d, own in found)
@@ -219,7 +222,7 @@ def _cases(found: Found, columns: Sequence[str], is_first: bool) -> str:
         for m in own:
             quoted = (" ".join(words.split()) for words in (m.section, m.sentence, m.text))
             row = (document.group, document.id, *quoted, m.label, m.confidence, m.start, m.end)
-            writer.writerow(map(spreadsheet_safe, (*row, *facts)))
+            writer.writerow(map(spreadsheet_safe, (*row, describe_cues(m.cues), *facts)))
     return text.getvalue()
 
 

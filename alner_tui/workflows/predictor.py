@@ -9,9 +9,9 @@ from alner_tui.learners import Progress, load_model, silent
 from alner_tui.store import Project
 from alner_tui.store.models import Card, current_model
 from alner_tui.text import Document, Sentence
-from alner_tui.text.markup import masked
-from alner_tui.text.passages import in_passages
-from alner_tui.text.sentences import SentenceMode, check_sentences, split_sentences
+from alner_tui.text.context import ContextRules
+from alner_tui.text.notes import sentences_of
+from alner_tui.text.sentences import SentenceMode, check_sentences
 from alner_tui.text.view import readable
 
 _CHUNK = 400_000  # Characters; what a kill costs at most, unless one document is longer.
@@ -22,7 +22,8 @@ _SENTENCES_AT_ONCE = 4_096
 class Mention:
     """A predicted span. Offsets are code points into the whole text, end exclusive.
 
-    Its `text` and `sentence` are as a person reads them, without markup.
+    Its `text` and `sentence` are as a person reads them, without markup. `cues` has the words
+    behind each of its `attributes`.
     """
 
     start: int
@@ -32,6 +33,11 @@ class Mention:
     text: str = field(repr=False)
     sentence: str = field(repr=False)
     section: str = field(repr=False)
+    cues: dict[str, str] = field(default_factory=dict, repr=False)
+
+    @property
+    def attributes(self) -> dict[str, bool]:
+        return dict.fromkeys(sorted(self.cues), True)
 
 
 def weight(document: Document) -> int:
@@ -68,8 +74,11 @@ class Predictor:
 
     def __init__(self, folder: Path, mode: SentenceMode | None = None) -> None:
         """Without a `mode`, text is cut into sentences as it was in the model's project."""
-        folder = model_folder(folder)
+        given, folder = folder, model_folder(folder)
         self.card, self.mode = Card.read(folder), mode
+        if given != folder:
+            self.card.context = Project(given).settings().context
+        self._rules = ContextRules(self.card.context)
         self.card.check_files(folder)
         self.model = load_model(folder.resolve())  # Absolute, so that it is no name on a hub.
 
@@ -80,12 +89,9 @@ class Predictor:
     def sentences(self, document: Document) -> list[Sentence]:
         text = document.text
         try:
-            segments = split_sentences(text, self.mode or self.card.splitting.mode_for(text))
+            return sentences_of(text, self.mode or self.card.splitting.mode_for(text), document.id)
         except AlnerError as error:
             raise AlnerError(error.problem, error.remedy, document.source) from None
-        shown = masked(text)
-        bare = [Sentence(0, shown[a:b], document.id, a, section) for a, b, section in segments]
-        return in_passages(bare, bare)
 
     def mentions(
         self, documents: Sequence[Document], progress: Progress = silent
@@ -101,6 +107,7 @@ class Predictor:
             predictions = self.model.predict([sentence for _, sentence in some])
             judged = zip(some, predictions.spans, predictions.confidences, strict=True)
             for (own, sentence), spans, confidences in judged:
+                context = self._rules.cues(sentence, [(span.start, span.end) for span in spans])
                 own += (
                     Mention(
                         start=sentence.start + span.start,
@@ -110,7 +117,8 @@ class Predictor:
                         text=readable(sentence.text[span.start : span.end]),
                         sentence=readable(sentence.text),
                         section=sentence.section,
+                        cues=cues,
                     )
-                    for span, confidence in zip(spans, confidences, strict=True)
+                    for span, confidence, cues in zip(spans, confidences, context, strict=True)
                 )
         return found

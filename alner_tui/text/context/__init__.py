@@ -3,6 +3,12 @@
 Each attribute has a module of cues. `rules.py` applies them, and needs no labels.
 """
 
-from alner_tui.text.context.rules import ATTRIBUTES, ContextRules, Cues, as_attributes
+from alner_tui.text.context.rules import (
+    ATTRIBUTES,
+    ContextRules,
+    Cues,
+    as_attributes,
+    describe_cues,
+)
 
-__all__ = ["ATTRIBUTES", "ContextRules", "Cues", "as_attributes"]
+__all__ = ["ATTRIBUTES", "ContextRules", "Cues", "as_attributes", "describe_cues"]

@@ -36,6 +36,11 @@ def as_attributes(cues: Iterable[str]) -> Attributes:
     return tuple((name, True) for name in sorted(cues))
 
 
+def describe_cues(cues: Cues) -> str:
+    """Such as `negated (denies); family (FH)`."""
+    return "; ".join(f"{name} ({cue})" if cue else name for name, cue in cues.items())
+
+
 class _Node:
     """A phrase so far: its role for each attribute, and the words that can follow."""
 

@@ -118,13 +118,14 @@ CREATE TABLE waves (
     id INTEGER PRIMARY KEY,
     kind TEXT NOT NULL,  -- `checks` draws held-out sentences, and `audit` unreviewed notes.
     at REAL,
-    last_sentence INTEGER NOT NULL  -- The newest that had its chance.
+    last_sentence INTEGER NOT NULL,  -- The newest that had its chance.
+    type INTEGER  -- What an audit looks for.
 );
 ALTER TABLE sample ADD COLUMN wave INTEGER NOT NULL DEFAULT 1;
 -- Format 1 did not say which sentences were listed together, so each import's make a wave.
 UPDATE sample SET wave = (
     SELECT import FROM documents WHERE id = (SELECT document FROM sentences WHERE id = sentence));
-INSERT INTO waves SELECT DISTINCT wave, 'checks', NULL, value
+INSERT INTO waves SELECT DISTINCT wave, 'checks', NULL, value, NULL
 FROM sample, facts WHERE name = 'sample_listed_to';
 DELETE FROM facts WHERE name = 'sample_listed_to';
 ALTER TABLE sample ADD COLUMN repeat_key INTEGER;
@@ -132,13 +133,25 @@ ALTER TABLE sample ADD COLUMN boost REAL NOT NULL DEFAULT 1;
 UPDATE sample SET repeat_key = (SELECT repeat_key FROM sentences WHERE id = sentence);
 CREATE INDEX sample_by_repeat_key ON sample (repeat_key);
 
--- The notes that an audit drew.
+-- The notes that an audit drew. A patient's notes are drawn together, and read in one turn.
 CREATE TABLE audit_sample (
     wave INTEGER NOT NULL REFERENCES waves,
     document INTEGER NOT NULL,
     chance REAL NOT NULL,
+    stratum INTEGER NOT NULL DEFAULT 0,
+    turn INTEGER NOT NULL DEFAULT 0,
+    read_at REAL,
+    annotator TEXT,
     PRIMARY KEY (wave, document)
 );
+
+-- The name that a reviewer gave to an `event` or a `drug`, by a hash of the note's words for it.
+CREATE TABLE merged_names (
+    kind TEXT NOT NULL,
+    hash INTEGER NOT NULL,
+    name TEXT NOT NULL,
+    PRIMARY KEY (kind, hash)
+) WITHOUT ROWID;
 
 -- A person's decision on one finding. Append-only; it says nothing of the rest of the sentence.
 CREATE TABLE verdicts (
