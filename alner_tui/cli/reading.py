@@ -21,7 +21,7 @@ FormatName = Annotated[
     flag(
         "F",
         "jsonl, brat, text, conll, prodigy, doccano, label-studio, hf, medcattrainer, pubtator,"
-        " bioc, phee, i2b2, share or table; by default, recognised from each file.",
+        " bioc, phee, i2b2, share, table, webanno or xmi; by default, recognised from each file.",
         "--format",
     ),
 ]
@@ -53,6 +53,9 @@ SpansAs = Annotated[
 ]
 Columns = Annotated[
     list[str] | None, flag("A,B", "A table's other columns to keep with each note.", "--columns")
+]
+TagNames = Annotated[
+    list[str] | None, flag("O,B-X,...", "What numbered tags stand for, from 0.", "--tag-names")
 ]
 SkipBad = Annotated[
     bool, typer.Option("--skip-bad", help="Leave out and list the records that cannot be read.")

@@ -1,46 +1,104 @@
-"""BioC XML, a document at a time. Passages, or their sentences, hold the text."""
+"""BioC, as XML or JSON. Passages, or their sentences, hold the text."""
 
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from xml.etree.ElementTree import Element, ParseError
+from typing import Any
+from xml.etree.ElementTree import Element, ParseError, SubElement
 
 from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import iterparse
+from pydantic import BaseModel
 
 from alner_tui.errors import AlnerError, at_line
-from alner_tui.formats.plumbing.base import LONGEST_DOCUMENT, Notices, Source, labelled_document
-from alner_tui.formats.plumbing.files import open_text
+from alner_tui.formats.plumbing.base import LONGEST_DOCUMENT, Notices, Source, document_as_read
+from alner_tui.formats.plumbing.files import open_text, suffix_of
 from alner_tui.formats.plumbing.offsets import QuotedSpan, locate, mended
+from alner_tui.formats.plumbing.records import Id, Record, read_records, shaped
 from alner_tui.text import Document, Span
 
 _DEEPEST = 50
+_JSON_KEYS = ("documents", "passages", "pubtator3")
 
 
 def read(source: Source) -> Iterator[Document]:
     """A file without any typed annotation is text that nobody labelled."""
-    annotations = (a for document in _documents(source) for a in document.iter("annotation"))
-    is_labelled = any(map(_type_of, annotations))
-    for number, element in enumerate(_documents(source), 1):
-        where, name = f"{source.path}, document {number}", element.findtext("id", "").strip()
-        holders = (node for node in element.iter() if node.tag in ("passage", "sentence"))
-        parts = [
-            (_number(node.findtext("offset"), where), text)
-            for node in holders
-            if (text := node.findtext("text"))
-        ]
-        text, starts = _laid_out(parts, where)
-        mentions = list(_mentions(element, text, source.notices, where))
-        if is_labelled:
-            try:
-                spans = locate(text, mentions, source.notices)
-            except AlnerError:
-                if not parts:
-                    raise
-                spans = _located_by_part(parts, starts, mentions, source.notices)
-            yield labelled_document(name, text, spans, where)
-        else:
-            yield Document(name, text, source=where)
+    if suffix_of(source.path) in (".json", ".jsonl"):
+        return from_records(read_records(source), source)
+    return _read(_documents(source), any(map(_has_labels, _documents(source))), source)
+
+
+def is_json(record: Record) -> bool:
+    return "text" not in record and any(isinstance(record.get(key), list) for key in _JSON_KEYS)
+
+
+def from_records(records: Iterable[tuple[str, Record]], source: Source) -> Iterator[Document]:
+    """BioC JSON has the structure of the XML. A record is a collection, or one document."""
+    documents = [
+        shaped(_Node, document, where).as_element("document")
+        for where, record in records
+        for document in record.get("documents") or record.get("pubtator3") or [record]
+    ]
+    return _read(documents, any(map(_has_labels, documents)), source)
+
+
+class _Node(BaseModel):
+    id: Id = ""
+    offset: Id = ""
+    text: str | None = None
+    infons: dict[str, Any] | None = None
+    locations: list[dict[str, Any]] = []
+    passages: list["_Node"] = []
+    sentences: list["_Node"] = []
+    annotations: list["_Node"] = []
+    relations: list["_Node"] = []
+
+    def as_element(self, tag: str) -> Element:
+        element = Element(tag)
+        for name in ("id", "offset", "text"):
+            SubElement(element, name).text = getattr(self, name)
+        for key, value in (self.infons or {}).items():
+            SubElement(element, "infon", key=key).text = str(value or "")
+        for location in self.locations:
+            SubElement(element, "location", {key: str(value) for key, value in location.items()})
+        for name in ("passage", "sentence", "annotation", "relation"):
+            element.extend([child.as_element(name) for child in getattr(self, f"{name}s")])
+        return element
+
+
+def _has_labels(document: Element) -> bool:
+    return any(map(_type_of, document.iter("annotation")))
+
+
+def _read(documents: Iterable[Element], is_labelled: bool, source: Source) -> Iterator[Document]:
+    for number, element in enumerate(documents, 1):
+        with source.record():
+            yield _document(element, is_labelled, f"{source.path}, document {number}", source)
+
+
+def _document(element: Element, is_labelled: bool, where: str, source: Source) -> Document:
+    parts = [
+        (_number(node.findtext("offset"), where), text)
+        for passage in element.iter("passage")
+        # A passage that has its text may repeat it in its sentences.
+        for node in (
+            [passage] if passage.findtext("text", "").strip() else passage.iter("sentence")
+        )
+        if (text := node.findtext("text"))
+    ]
+    text, starts = _laid_out(parts, where)
+    note = Document(element.findtext("id", "").strip(), text, source=where)
+    mentions = list(_mentions(element, text, source.notices, where))
+    if not is_labelled:
+        return note
+    try:
+        spans = locate(text, mentions, source.notices)
+    except AlnerError:
+        if not parts:
+            raise
+        spans = _located_by_part(parts, starts, mentions, source.notices)
+    placed = sum(a.find("location") is not None for a in element.iter("annotation"))
+    return document_as_read(note, spans, placed == len(mentions), source.notices)
 
 
 def _documents(source: Source) -> Iterator[Element]:

@@ -7,7 +7,7 @@ other readers skip.
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import groupby, pairwise
+from itertools import groupby, islice, pairwise
 from pathlib import Path
 from urllib.parse import parse_qsl, urlencode
 
@@ -16,8 +16,10 @@ from alner_tui.formats.plumbing.base import Notices, Outgoing, Source, labelled_
 from alner_tui.formats.plumbing.files import read_lines
 from alner_tui.formats.plumbing.naming import made_up_id
 from alner_tui.formats.plumbing.output import atomic_file
+from alner_tui.formats.plumbing.tag_columns import cells_of, find_columns, is_range
 from alner_tui.formats.plumbing.tags import TAG, joined, spans_of, tagged_sentences, without_spaces
-from alner_tui.text import Document
+from alner_tui.text import Document, Span
+from alner_tui.text.tokens import Offsets
 
 _DOCSTART = "-DOCSTART-"
 _COMMENT = re.compile(r"#+ *[\w. ]+ ?[=:] ")
@@ -30,13 +32,22 @@ class _Sentence:
     document: int  # How many -DOCSTART- lines came before.
     facts: dict[str, str]  # From the last of them.
     words: list[str] = field(default_factory=list, repr=False)
-    tags: list[str] = field(default_factory=list)
+    tags: list[list[str]] = field(default_factory=list)  # For each word, one for each level.
+
+
+def _spans(tokens: list[Offsets], tags: Iterable[list[str]]) -> list[Span]:
+    return [span for level in zip(*tags, strict=True) for span in spans_of(tokens, level)]
+
+
+def _opens_document(line: str) -> bool:
+    return line.startswith((_DOCSTART, "# newdoc"))
 
 
 def read(source: Source) -> Iterator[Document]:
     """Each sentence is a record, grouped by -DOCSTART-; a document that alner wrote stays whole."""
-    lines = read_lines(source.path, source.options.encoding)
-    has_documents = any(line.startswith(_DOCSTART) for _, line in lines)
+    # Label Studio writes one -DOCSTART- above a whole file, which says nothing of its documents.
+    lines = (line for _, line in source.label_lines() if line[0] != "#" or _opens_document(line))
+    has_documents = any(map(_opens_document, islice(lines, 1, None)))
     for _, sentences in groupby(_sentences(source), lambda sentence: sentence.document):
         group = None
         for sentence in sentences:
@@ -45,31 +56,35 @@ def read(source: Source) -> Iterator[Document]:
                 break
             text, tokens = joined(sentence.words)
             group = group or (made_up_id(source.stem, text) if has_documents else None)
-            yield labelled_document(
-                "", text, spans_of(tokens, sentence.tags), sentence.where, group
-            )
+            yield labelled_document("", text, _spans(tokens, sentence.tags), sentence.where, group)
 
 
 def _sentences(source: Source) -> Iterator[_Sentence]:
     sentence, document, facts = None, 0, dict[str, str]()
     types: set[str] = set()
+    lines = (line.strip(" \t") for _, line in source.label_lines())
+    word, places = find_columns(x for x in lines if not (_opens_document(x) or _COMMENT.match(x)))
     for number, line in read_lines(source.path, source.options.encoding):
         bare = line.strip(" \t\r\n")
-        columns = [c.strip(" ") for c in bare.split("\t")] if "\t" in bare else bare.split(" ")
-        if not bare or bare.startswith(_DOCSTART):
+        columns = cells_of(bare)
+        tags = [columns[at] for at in places if len(columns) + at > word]
+        is_tagged = len(tags) == len(places) and all(map(TAG.fullmatch, tags))
+        if not bare or _opens_document(bare):
             if sentence:
                 yield sentence
             sentence = None
             if bare:
                 document, facts = document + 1, dict(parse_qsl("&".join(bare.split()), True))
-        elif len(columns) > 1 and TAG.fullmatch(columns[-1]) and not _COMMENT.match(bare):
-            label = columns[-1][2:]
+        elif word and is_range(columns[0]):
+            continue
+        elif is_tagged and not _COMMENT.match(bare):
+            label = tags[0][2:]
             if label and label not in types and line[-1] not in "\r\n":
                 _check_whole(label, types, at_line(source.path, number))
             types.add(label)
             sentence = sentence or _Sentence(at_line(source.path, number), document, facts)
-            sentence.words.append(columns[0])
-            sentence.tags.append(columns[-1])
+            sentence.words.append(columns[word])
+            sentence.tags.append(tags)
         elif not types and number <= TITLE_LINES and bare[0] != "#":
             source.notices["lines above the first tagged token skipped"] += 1
         elif sentence or bare[0] != "#":
@@ -96,7 +111,7 @@ def _restored(sentences: list[_Sentence]) -> Document:
             where,
         )
     text, tokens = joined(words, gaps)
-    spans = spans_of(tokens, (tag for sentence in sentences for tag in sentence.tags))
+    spans = _spans(tokens, (tag for sentence in sentences for tag in sentence.tags))
     return labelled_document(facts.get("id", ""), text, spans, where, facts.get("doc") or None)
 
 

@@ -1,21 +1,29 @@
-"""Label Studio's JSON export, in full and as JSON-MIN."""
+"""Label Studio's exports: JSON in full, and the flat rows of JSON-MIN and CSV."""
 
-from collections.abc import Iterable
+import json
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from pydantic import AliasChoices, BaseModel, Field
 
 from alner_tui.errors import AlnerError
-from alner_tui.formats.plumbing.base import Notices, Outgoing, Source, labelled_document
+from alner_tui.formats.plumbing.base import Notices, Outgoing, Source, document_as_read
 from alner_tui.formats.plumbing.offsets import QuotedSpan, locate, quote_of
 from alner_tui.formats.plumbing.output import atomic_file
 from alner_tui.formats.plumbing.records import Id, Offset, Record, as_line, identity, shaped
 from alner_tui.formats.plumbing.tags import continuous
 from alner_tui.text import Document
 
+_ADDRESS = re.compile(r"(?:/data/|(?:https?|s3|gs|azure-blob|file)://|/storage-data/)\S+")
+_OWN_FIELDS = ("id", "doc", "created_at", "updated_at", "annotator", "annotation_id", "lead_time")
+_TYPE_KEYS = ("labels", "hypertextlabels", "taxonomy")
 
-class _Value(BaseModel):
+
+class _Region(BaseModel):
     start: Offset
     end: Offset
     labels: list[str]
@@ -30,8 +38,16 @@ class _Result(BaseModel):
 class _Annotation(BaseModel):
     result: list[_Result] = []
     was_cancelled: bool | None = False
+    skipped: bool | None = False  # Its name before version 1.
     ground_truth: bool | None = False
     updated_at: str | None = None
+    completed_by: Any = None
+
+    @property
+    def annotator(self) -> str:
+        who = self.completed_by
+        who = who.get("email") or who.get("id") if isinstance(who, dict) else who
+        return f"user {who}" if str(who).isdigit() else str(who or "")
 
 
 class _Task(BaseModel):
@@ -49,54 +65,128 @@ class _Names(BaseModel):
 
 
 def holds_regions(value: object) -> bool:
-    """Whether a field of a JSON-MIN row is a list of labelled regions."""
-    return isinstance(value, list) and any(isinstance(v, dict) and "labels" in v for v in value)
+    """Whether a field of a flat row is a list of labelled regions."""
+    return isinstance(value, list) and any(
+        isinstance(v, dict) and any(key.endswith("labels") or key == "taxonomy" for key in v)
+        for v in value
+    )
 
 
-def _as_task(row: Record) -> Record:
+def from_cells(cells: dict[str, str], where: str) -> Record:
+    """A row of the CSV export, whose regions are JSON in a cell."""
+    row: Record = {name.lower(): cell for name, cell in cells.items()}
+    for name, cell in row.items():
+        if re.match(r'\[\s*\{\s*"', cell) and name != "text":
+            try:
+                row[name] = json.loads(cell)
+            except (ValueError, RecursionError):
+                problem = f"The cell '{name}' holds labels that are not valid JSON."
+                raise AlnerError(problem, "Export the project again.", where) from None
+    return row
+
+
+def _as_annotations(row: Record) -> list[Record]:
     regions = [region for value in row.values() if holds_regions(value) for region in value]
-    was_labelled = regions or row.get("annotation_id")
     results = [{"value": region} for region in regions]
-    return {"data": row, "annotations": [{"result": results}] if was_labelled else []}
+    own = {"result": results, "completed_by": row.get("annotator")}
+    return (
+        [own | {"updated_at": row.get("updated_at")}] if regions or row.get("annotation_id") else []
+    )
 
 
-def from_record(record: Record, where: str, source: Source) -> list[Document]:
-    task = shaped(_Task, record if "data" in record else _as_task(record), where)
+def _tasks(records: Iterable[tuple[str, Record]]) -> Iterator[tuple[str, Record]]:
+    """A flat export has a row for each annotation of a task."""
+    flat: dict[object, tuple[str, Record]] = {}
+    for where, record in records:
+        if isinstance(record.get("data"), dict):
+            yield where, record
+        else:
+            key = repr((record["id"], record.get("text"))) if record.get("id") else where
+            _, task = flat.setdefault(key, (where, {"data": record, "annotations": []}))
+            task["annotations"] += _as_annotations(record)
+    yield from flat.values()
+
+
+def from_records(records: Iterable[tuple[str, Record]], source: Source) -> Iterator[Document]:
+    for where, record in _tasks(records):
+        with source.record():
+            yield from _documents(shaped(_Task, record, where), where, source)
+
+
+def _documents(task: _Task, where: str, source: Source) -> list[Document]:
+    """The ground truth, or else each person's latest annotation, the latest of all first."""
     names, notices = shaped(_Names, task.data, where), source.notices
-    name, text = names.id or task.id, _text(task.data, source, where)
+    text = _text(task.data, source, where)
+    note = Document(names.id or task.id, text, group=names.doc or None, source=where)
+    note = source.with_columns(note, task.data)
     notices["predictions ignored"] += len(task.predictions)
-    done = [annotation for annotation in task.annotations if not annotation.was_cancelled]
+    done = [a for a in task.annotations if not (a.was_cancelled or a.skipped)]
     if not done:
         notices["tasks that were skipped or not yet done, taken as unlabelled"] += 1
-        return [Document(name, text, group=names.doc or None, source=where)]
-    notices["annotations passed over for a task's ground truth, or its latest"] += len(done) - 1
-    chosen = max(reversed(done), key=lambda a: (bool(a.ground_truth), a.updated_at or ""))
-    mentions = []
-    for result in chosen.result:
-        if result.type == "labels":
-            value = shaped(_Value, result.value, where)
-            notices["regions without a type ignored"] += not value.labels
-            pieces = [(value.start, value.end)]
-            mentions += [QuotedSpan(pieces, label, value.text, where) for label in value.labels]
-        else:
-            notices[
-                "relations ignored" if result.type == "relation" else "other results ignored"
-            ] += 1
+        return [note]
+    ordered = sorted(done, key=lambda a: (bool(a.ground_truth), a.updated_at or ""))[::-1]
+    latest: dict[str, _Annotation] = {}
+    for annotation in ordered[:1] if ordered[0].ground_truth else ordered:
+        latest.setdefault(annotation.annotator, annotation)
+    passed_over = len(done) - len(latest)
+    notices["annotations passed over for a task's ground truth, or a later one"] += passed_over
     return [
-        labelled_document(name, text, locate(text, mentions, notices), where, names.doc or None)
+        replace(_labelled(note, annotation, notices), annotator=who if len(latest) > 1 else None)
+        for who, annotation in latest.items()
     ]
+
+
+def _labelled(note: Document, annotation: _Annotation, notices: Notices) -> Document:
+    mentions, places, read = [], set(), set()
+    for result in annotation.result:
+        if "start" not in result.value:
+            notices[f"{'relations' if result.type == 'relation' else 'other results'} ignored"] += 1
+            continue
+        places.add(
+            place := repr([result.value.get(key) for key in ("start", "end", "startOffset")])
+        )
+        if found := _mentions(result.value, note):
+            mentions += found
+            read.add(place)
+    # An annotation of choices alone is from a task that may have offered no spans.
+    is_whole = places == read and bool(places or not annotation.result)
+    spans = locate(note.text, mentions, notices)
+    return document_as_read(note, spans, is_whole, notices)
+
+
+def _mentions(value: Record, note: Document) -> list[QuotedSpan]:
+    """None for a region whose type or place cannot be read."""
+    labels: list[Any] = next(
+        (value[key] for key in _TYPE_KEYS if isinstance(value.get(key), list)), []
+    )
+    labels = [path[-1] if isinstance(path, list) and path else path for path in labels]
+    if isinstance(value["start"], str) and not value["start"].isdigit():
+        # In HTML, the offsets count rendered text. They hold only where that is the text itself.
+        with suppress(KeyError, TypeError):
+            start, end = value["globalOffsets"]["start"], value["globalOffsets"]["end"]
+            if note.text[start:end] == value["text"]:
+                return _mentions({"start": start, "end": end, "labels": labels}, note)
+        return []
+    if not labels:
+        return []
+    region = shaped(_Region, value | {"labels": labels}, note.source)
+    pieces = [(region.start, region.end)]
+    return [QuotedSpan(pieces, label, region.text, note.source) for label in region.labels]
 
 
 def _text(data: Record, source: Source, where: str) -> str:
     fields = {key.lower(): value for key, value in data.items() if isinstance(value, str)}
     wanted = (source.options.text_column or "text").lower()
-    others = [key for key in fields if key not in ("id", "doc", "created_at", "updated_at")]
-    if wanted in fields:
-        return fields[wanted]
-    if len(others) == 1 and not source.options.text_column:
-        return fields[others[0]]
-    remedy = f"Name its field with --text-column: {', '.join(others) or 'it has none with text'}."
-    raise AlnerError(f"This task has no '{wanted}'.", remedy, where)
+    others = [key for key in fields if key not in _OWN_FIELDS and fields[key]]
+    if wanted not in fields and (len(others) != 1 or source.options.text_column):
+        choices = ", ".join(others) or "it has none with text"
+        remedy = f"Name its field with --text-column: {choices}."
+        raise AlnerError(f"This task has no '{wanted}'.", remedy, where)
+    text = fields[wanted if wanted in fields else others[0]]
+    if _ADDRESS.fullmatch(text):
+        problem = "This task holds the path or URL of its text, and not the text."
+        raise AlnerError(problem, "Put each file's text in the place of its path.", where)
+    return text
 
 
 def _task(document: Document, notices: Notices) -> Record:

@@ -9,14 +9,25 @@ from heapq import heappush, heappushpop
 from pathlib import Path
 
 from alner_tui.errors import AlnerError, unknown
-from alner_tui.formats import bioc, brat, conll, i2b2, plain, pubtator, share, warehouse
-from alner_tui.formats.plumbing import json_tools
+from alner_tui.formats import (
+    bioc,
+    brat,
+    conll,
+    i2b2,
+    plain,
+    pubtator,
+    share,
+    warehouse,
+    webanno,
+    xmi,
+)
+from alner_tui.formats.plumbing import json_tools, table_kinds
 from alner_tui.formats.plumbing.base import WITHOUT_TEXT, Notices, Reader, ReadOptions, Source
 from alner_tui.formats.plumbing.checks import checked
 from alner_tui.formats.plumbing.finding import JSON, ONE_DOCUMENT, find_sources
 from alner_tui.formats.plumbing.naming import FileIds, KnownFiles, RecordIds
 from alner_tui.formats.plumbing.patients import patients_of
-from alner_tui.text import Document, Span, Stretch, Suggestion
+from alner_tui.text import Document, Span, Stretch
 
 READERS: dict[str, Reader] = {
     **dict.fromkeys([*json_tools.TOOLS, JSON], json_tools.read),
@@ -27,19 +38,22 @@ READERS: dict[str, Reader] = {
     "bioc": bioc.read,
     "i2b2": i2b2.read,
     "share": share.read,
-    "table": warehouse.read,
+    "table": table_kinds.read,
+    "webanno": webanno.read,
+    "xmi": xmi.read,
 }
 _ALIASES = {
     **dict.fromkeys(("csv", "tsv", "excel", "xlsx", "parquet"), "table"),
     **{"txt": "text", "labelstudio": "label-studio", "medcat": "medcattrainer", "con": "i2b2"},
     **{"huggingface": "hf", "clef": "share", "shareclef": "share"},
+    **{"uima": "xmi", "cas": "xmi", "inception": "xmi", "webannotsv": "webanno", "conllu": "conll"},
 }
 
 
 def format_named(name: str, known: Iterable[str]) -> str:
     """One of the known formats, however its name is spelled."""
     letters = "".join(filter(str.isalnum, name.lower()))
-    if (found := _ALIASES.get(letters, letters)) not in known:
+    if (found := letters if letters in known else _ALIASES.get(letters, letters)) not in known:
         raise unknown("format", name, known)
     return found
 
@@ -65,7 +79,9 @@ def read_documents(
     if options.join and options.join not in warehouse.JOINS:
         raise unknown("way to join rows", options.join, warehouse.JOINS)
     skipped = [] if skipped is None else skipped
-    sources = [replace(source, skipped=skipped) for source in find_sources(paths, options, notices)]
+    sources: list[Source] = []
+    for source in find_sources(paths, options, notices):
+        sources.append(replace(source, skipped=skipped, peers=sources))
     documents = _named(sources, known, notices)
     if options.sample is not None:
         rehearsal = _named([source.rehearsal() for source in sources], known, Counter())
@@ -107,8 +123,9 @@ def _named(
 ) -> Iterator[tuple[Source, Document]]:
     whole_files = [source.path for source in sources if source.options.format in ONE_DOCUMENT]
     file_ids, patients = FileIds(whole_files, known, notices), patients_of(whole_files)
+    spans_apart, seen = table_kinds.SpansApart(sources), set()
     with closing(RecordIds()) as record_ids:
-        for source in sources:
+        for source in spans_apart.others:
             for document in _documents(source):
                 if source.options.format in ONE_DOCUMENT:
                     group = patients.get(source.path)
@@ -117,15 +134,21 @@ def _named(
                     document = replace(document, id=name, group=group)
                 elif not document.id.strip():
                     document = record_ids.named(document, source.stem)
-                yield source, _as_asked(document, source)
+                if source.options.text_only and document.annotator:  # The note is wanted once.
+                    if (key := (document.id, hash(document.text))) in seen:
+                        continue
+                    seen.add(key)
+                yield from ((source, _as_asked(own, source)) for own in spans_apart.on(document))
+    spans_apart.check_all_used()
 
 
 def _documents(source: Source) -> Iterator[Document]:
     """A fault in a file of many records that is in none of them, such as its header, stops all."""
     name = str(source.options.format)
-    if name in ONE_DOCUMENT:
+    if name in (*ONE_DOCUMENT, "webanno", "xmi"):
+        is_text = source.options.text_only and name in ONE_DOCUMENT
         with source.record():
-            yield from READERS["text" if source.options.text_only else name](source)
+            yield from READERS["text" if is_text else name](source)
     else:
         yield from READERS[name](source)
 
@@ -134,13 +157,8 @@ def _as_asked(document: Document, source: Source) -> Document:
     if not (document.spans or document.labelled or document.suggestions):
         return document
     if source.options.text_only:
-        return replace(document, spans=(), labelled=(), suggestions=())
-    if source.options.spans_as == "suggestions":
-        offered = (Suggestion(span, None, source.path.name) for span in document.spans)
-        return replace(
-            document, spans=(), labelled=(), suggestions=(*document.suggestions, *offered)
-        )
-    return document
+        return replace(document, spans=(), labelled=(), suggestions=(), annotator=None)
+    return source.as_suggestions(document) if source.options.spans_as == "suggestions" else document
 
 
 def _group(document: Document) -> str:

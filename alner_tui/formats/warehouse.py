@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 from alner_tui.errors import AlnerError, at_line, unknown
 from alner_tui.formats.plumbing.base import Source
-from alner_tui.formats.plumbing.tables import Table, column_key, read_table
+from alner_tui.formats.plumbing.tables import Table, column_key
 from alner_tui.text import Document
 
 # The usual names of each column, the likeliest first.
-_NAMES = {
+NAMES = {
     "text": "text note_text report_text document_text note_txt note_body note_content clinical_note"
     " body content narrative sentence note notes report",
     "id": "note_id document_id doc_id report_id note_key note_csn_id id row_id",
@@ -23,6 +23,8 @@ _NAMES = {
     "line": "line line_number line_num line_no line_nbr line_id note_line seq seq_no seq_num"
     " sequence part chunk",
 }
+# What tells the versions of a note apart. Epic numbers each contact with a note.
+_VERSIONS = "contact_date_real note_version version version_number contact_num note_csn_id".split()
 _NULLS = ("NULL", "\\N")
 JOINS = {"nothing": "", "space": " ", "newline": "\n"}
 
@@ -34,21 +36,20 @@ class _Part(NamedTuple):
     row: int
     text: str
     others: str  # The kept columns' cells, as JSON.
+    version: float
 
 
 def is_header(line: str) -> bool:
     """Whether a line of a `.txt` file names the columns of a table of notes."""
     keys = set(map(column_key, re.split("[,;|\t]", line)))
-    text, *others = ({*map(column_key, _NAMES[role].split())} for role in ("text", "id", "patient"))
+    text, *others = ({*map(column_key, NAMES[role].split())} for role in ("text", "id", "patient"))
     return bool(keys & text) and any(keys & names for names in others)
 
 
-def read(source: Source) -> Iterator[Document]:
+def read(table: Table, source: Source) -> Iterator[Document]:
     options = source.options
     asked = options.text_column, options.id_column, options.patient_column, options.line_column
-    wanted = [options.text_column] if options.text_column else _NAMES["text"].split()
-    table = read_table(source.path, wanted, options.encoding)
-    columns = {role: _column(table, role, name) for role, name in zip(_NAMES, asked, strict=True)}
+    columns = {role: _column(table, role, name) for role, name in zip(NAMES, asked, strict=True)}
     if columns["id"] is None:
         if options.line_column:
             remedy = "Name the column of note ids with --id-column."
@@ -58,8 +59,10 @@ def read(source: Source) -> Iterator[Document]:
     used = (f"{role} from '{table.header[n]}'" for role, n in columns.items() if n is not None)
     lack = ", and no patient column (see --patient-column)" * (columns["patient"] is None)
     note = f"rows read, with {', '.join(used)}{lack}"
-    parts = _parts(table, list(columns.values()), source, note)
-    for part in parts if columns["line"] is None else _joined(parts, source):
+    version = None if columns["id"] is None else table.column(*_VERSIONS)
+    version = None if version == columns["id"] else version
+    parts = _parts(table, list(columns.values()), version, source, note)
+    for part in parts if columns["line"] is None and version is None else _joined(parts, source):
         where = at_line(source.path, part.row)
         if part.text.strip() not in ("", *_NULLS):
             meta = json.loads(part.others) if part.others else {}
@@ -69,11 +72,11 @@ def read(source: Source) -> Iterator[Document]:
 
 
 def _column(table: Table, role: str, asked: str | None) -> int | None:
-    found = table.column(*([asked] if asked else _NAMES[role].split()))
+    found = table.column(*([asked] if asked else NAMES[role].split()))
     if found is not None or not (asked or role == "text"):
         return found
     # The row is listed only if it is surely a header, and not someone's note.
-    has_header = table.is_named or table.column(*" ".join(_NAMES.values()).split()) is not None
+    has_header = table.is_named or table.column(*" ".join(NAMES.values()).split()) is not None
     names = [
         cell for cell in table.header if has_header and 0 < len(cell) < 60 and cell.isprintable()
     ]
@@ -85,13 +88,13 @@ def _column(table: Table, role: str, asked: str | None) -> int | None:
 
 
 def _parts(
-    table: Table, columns: Sequence[int | None], source: Source, note: str
+    table: Table, columns: Sequence[int | None], version: int | None, source: Source, note: str
 ) -> Iterator[_Part]:
     kept = [n for name in source.options.columns if (n := _column(table, "", name)) is not None]
     for row, cells in table.rows:
         others = {table.header[n].strip(): cells[n] for n in kept if cells[n] not in ("", *_NULLS)}
         text, name, patient, line = ("" if n is None else cells[n] for n in columns)
-        line = _as_id(line) or "0"
+        line = as_id(line) or "0"
         if not line.isdecimal() or len(line) > 12:
             problem = "The cell that numbers this row within its note is not a whole number."
             raise AlnerError(
@@ -101,17 +104,23 @@ def _parts(
             problem = "This row has no note id, so it cannot be joined to its note."
             raise AlnerError(problem, "Fill it in.", at_line(source.path, row))
         source.notices[note] += 1
+        number = (
+            None
+            if version is None
+            else re.fullmatch(r"[vV]?(\d+(?:\.\d+)?)", cells[version].strip())
+        )
         yield _Part(
-            _as_id(name),
-            _as_id(patient),
+            as_id(name),
+            as_id(patient),
             int(line),
             row,
             text,
             json.dumps(others) if others else "",
+            float(number[1]) if number else 0,
         )
 
 
-def _as_id(cell: str) -> str:
+def as_id(cell: str) -> str:
     """pandas writes 77 as 77.0 in a column with a gap, and databases spell a gap out."""
     bare = cell.strip()
     return "" if bare in _NULLS else bare[:-2] if re.fullmatch(r"\d+\.0", bare) else bare
@@ -120,14 +129,19 @@ def _as_id(cell: str) -> str:
 def _joined(parts: Iterable[_Part], source: Source) -> Iterator[_Part]:
     """A note's rows may lie anywhere, so they are sorted in a nameless temporary database."""
     with closing(sqlite3.connect("", check_same_thread=False)) as db:
-        db.execute("CREATE TABLE parts (name, patient, line, row, text, others)")
-        db.executemany("INSERT INTO parts VALUES (?, ?, ?, ?, ?, ?)", parts)
+        db.execute("CREATE TABLE parts (name, patient, line, row, text, others, version)")
+        db.executemany("INSERT INTO parts VALUES (?, ?, ?, ?, ?, ?, ?)", parts)
         db.execute("CREATE INDEX by_note ON parts (name, line)")
+        source.notices["rows of a note's earlier versions left out"] += db.execute(
+            "DELETE FROM parts WHERE (name, version) IN (SELECT name, version FROM parts"
+            " WHERE name != '' EXCEPT SELECT name, max(version) FROM parts GROUP BY name)"
+        ).rowcount
         is_cut = _is_cut_anywhere(db)
         for (name,) in db.execute("SELECT name FROM parts GROUP BY name ORDER BY min(row)"):
             rows = db.execute("SELECT * FROM parts WHERE name = ? ORDER BY line", (name,))
             with source.record():
-                yield _whole(map(_Part._make, rows), is_cut, source)
+                own = map(_Part._make, rows)
+                yield from [_whole(own, is_cut, source)] if name else own
 
 
 def _whole(parts: Iterable[_Part], is_cut: bool, source: Source) -> _Part:

@@ -3,7 +3,16 @@
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
-from alner_tui.formats import brat, conll, doccano, huggingface, jsonl, label_studio, prodigy
+from alner_tui.formats import (
+    brat,
+    conll,
+    doccano,
+    huggingface,
+    jsonl,
+    label_studio,
+    prodigy,
+    span_table,
+)
 from alner_tui.formats.plumbing.base import Notices, Outgoing
 from alner_tui.formats.plumbing.output import atomic_file
 from alner_tui.formats.plumbing.records import Record, as_line
@@ -30,6 +39,7 @@ WRITERS: dict[str, Writer] = {
     "doccano": _as_lines(doccano.to_records),
     "label-studio": label_studio.write,
     "hf": _as_lines(huggingface.to_records),
+    "csv": span_table.write,
 }
 
 

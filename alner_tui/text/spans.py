@@ -65,6 +65,12 @@ class Stretch:
     types: frozenset[str] | None = None
 
 
+def attributes_of(values: Mapping[str, str]) -> Attributes:
+    """From a format whose values are all text, where `true` and `false` spell a flag."""
+    kept = (item for item in sorted(values.items()) if item[1].lower() not in ("false", ""))
+    return tuple((name, True if value.lower() == "true" else value) for name, value in kept)
+
+
 def encode_span(span: Span) -> dict[str, Any]:
     """The span as a JSON object, without the keys that it has no use for."""
     record: dict[str, Any] = {"start": span.start, "end": span.end, "label": span.label}

@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple, TypeVar
 
 from alner_tui.errors import AlnerError
 from alner_tui.formats.plumbing.files import filled_lines, read_text, unpacked_name
-from alner_tui.text import Document, Span, Stretch
+from alner_tui.text import Document, Span, Stretch, Suggestion
 
 LONGEST_DOCUMENT = 10_000_000  # Characters.
 WITHOUT_TEXT = "notes without text skipped"
@@ -40,6 +40,7 @@ class ReadOptions:
     seed: int = 0
     spans_as: SpansAs | None = None  # None: as each file says.
     columns: tuple[str, ...] = ()  # A table's other columns to keep, in each document's `meta`.
+    tag_names: tuple[str, ...] = ()  # What numbered tags stand for, from 0.
     skip_bad: bool = False  # Leave out a record that cannot be read, rather than stop.
 
 
@@ -52,6 +53,8 @@ class Source:
     notices: Notices
     labels: Path | None = None
     skipped: list[AlnerError] = field(default_factory=list)
+    # Every file of the same reading. `peers[0].once` finds a fact about them all.
+    peers: list["Source"] = field(default_factory=list, repr=False, compare=False)
     _facts: dict[object, Any] = field(default_factory=dict, init=False, repr=False)
 
     @property
@@ -80,6 +83,21 @@ class Source:
         self.notices[WITHOUT_TEXT] += 1
         if self.options.skip_bad:
             self.skipped.append(AlnerError("This note has no text.", "Check the export.", where))
+
+    def with_columns(self, document: Document, record: Mapping[str, Any]) -> Document:
+        """With those of a JSON record's fields that the user chose to keep."""
+        if not self.options.columns:
+            return document
+        fields = {key.lower(): value for key, value in record.items()}
+        kept = {n: fields[n.lower()] for n in self.options.columns if n.lower() in fields}
+        return replace(document, meta={**document.meta, **kept})
+
+    def as_suggestions(self, document: Document) -> Document:
+        offered = (
+            *document.suggestions,
+            *(Suggestion(s, None, self.path.name) for s in document.spans),
+        )
+        return replace(document, spans=(), labelled=(), suggestions=offered)
 
     def rehearsal(self) -> "Source":
         """The same file, for a reading that counts nothing."""
@@ -114,6 +132,17 @@ def labelled_document(
 def own_stretches(spans: Iterable[Span]) -> tuple[Stretch, ...]:
     """For spans that were judged one by one, and say nothing of the text around them."""
     return tuple(Stretch(span.start, span.end, frozenset([span.label])) for span in spans)
+
+
+def document_as_read(
+    note: Document, spans: Sequence[Span], is_whole: bool, notices: Notices
+) -> Document:
+    """Where some of a note's labels could not be read, the others speak only for themselves."""
+    notices[
+        "notes with labels that could not be read, not taken as read to the end"
+    ] += not is_whole
+    labelled = (Stretch(0, len(note.text)),) if is_whole else own_stretches(spans)
+    return replace(note, spans=tuple(spans), labelled=labelled)
 
 
 def malformed(kind: str, shape: str, where: str) -> AlnerError:

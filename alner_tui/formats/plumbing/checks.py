@@ -67,7 +67,7 @@ def _check_text(document: Document) -> None:
         kind = "a NUL" if found[0] == "\0" else "half of a surrogate pair"
         problem = f"The text holds {kind} at offset {found.start()}, which is not a character."
         raise AlnerError(problem, "Put a space in its place.", document.source)
-    for name in (document.id, document.group or ""):
+    for name in (document.id, document.group or "", document.annotator or ""):
         if len(name) > LONGEST_ID or _NOT_ID.search(name):
             remedy = f"Keep it to {LONGEST_ID} characters, with no control character."
             raise AlnerError("The id or the group is unusable.", remedy, document.source)

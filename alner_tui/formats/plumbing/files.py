@@ -4,6 +4,7 @@ import codecs
 import gzip
 import io
 import math
+import re
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -20,6 +21,12 @@ _FREE_UNPACKING = 100_000_000  # Bytes. Past this, a file may unpack to only
 _MOST_UNPACKING = 200  # this many times its size; text packs to about a fifth.
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _CHUNK = 1 << 20
+# Any bytes decode as Windows-1252, but no text in it has a word of accented letters alone, a sign
+# inside a word, or what UTF-8 makes of an accent.
+_NOT_WESTERN = re.compile(
+    rb"(?!(.)\1\1)[\xa1-\xff]{3}[\xc0-\xff]|(?:[\xb0-\xd7][\xa1-\xfe]){2}(?<![\xb7\xbb\xd7])"
+    rb"|[a-z][\xa3\xa5\xb3\xb9\xbf][a-z]|[a-z]\xc3[\xa0-\xbf]|\xe2\x80[\x90-\xa6]"
+)
 
 
 def unpacked_name(path: Path) -> Path:
@@ -81,8 +88,12 @@ def _telling_bytes(path: Path) -> bytes:
 def _codec(path: Path, encoding: str | None) -> str:
     if encoding is None:
         # The library finds those that fit. Its own ranking takes UTF-8 with emoji for cp1252.
-        fits = from_bytes(_telling_bytes(path), cp_isolation=_ENCODINGS, threshold=math.inf)
+        sample = _telling_bytes(path)
+        fits = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=math.inf)
         encoding = min((fit.encoding for fit in fits), key=_ENCODINGS.index, default="utf_8")
+        if encoding == "cp1252" and _NOT_WESTERN.search(sample):
+            problem = "This is not UTF-8, UTF-16 or Windows-1252 text."
+            raise AlnerError(problem, "Name its encoding with --encoding, such as cp1251.", path)
     try:
         "".encode(encoding)
     except LookupError:

@@ -10,7 +10,7 @@ from itertools import takewhile
 from pathlib import Path
 
 from alner_tui.errors import AlnerError
-from alner_tui.formats import conll, share, warehouse
+from alner_tui.formats import conll, share, warehouse, word_table, xmi
 from alner_tui.formats.plumbing.base import Notices, ReadOptions, Source
 from alner_tui.formats.plumbing.files import open_text, suffix_of, unpacked_name
 from alner_tui.formats.plumbing.tables import TABLES
@@ -22,17 +22,19 @@ JSON = "json"  # Each record shows which tool wrote it.
 _BY_SUFFIX = {
     **STANDOFF,
     **dict.fromkeys((".jsonl", ".ndjson", ".json"), JSON),
-    **dict.fromkeys((".conll", ".iob", ".iob2", ".bio", ".bioes"), "conll"),
+    **dict.fromkeys((".conll", ".conllu", ".conllup", ".iob", ".iob2", ".bio", ".bioes"), "conll"),
     **dict.fromkeys((".xml", ".bioc"), "bioc"),
     **dict.fromkeys(TABLES, "table"),
+    ".xmi": "xmi",
     ".pubtator": "pubtator",
     ".txt": "text",
     ".text": "text",
 }
 _BY_OPENING = {
+    "webanno": re.compile(r"\s*#FORMAT=WebAnno"),
     JSON: re.compile(r'\s*(?:\[\s*)?\{\s*"[^"\n]+"\s*:'),
     "bioc": re.compile(r"\s*(?:<[?!][^>]*>\s*)*<collection\b"),
-    "conll": re.compile(r"(?s:.*\n)?-DOCSTART-\s"),
+    "conll": re.compile(r"(?s:.*\n)?-DOCSTART-\s|# global\.columns"),
     "pubtator": re.compile(r"\s*[^\s|]+\|t\|"),
     "share": re.compile(r"\s*[^\s|]+\|\|\w+\|\|[^|\n]*\|\|\d+\|\|\d+"),
 }
@@ -44,6 +46,8 @@ def recognise(path: Path, encoding: str | None) -> str | None:
     named = _BY_SUFFIX.get(suffix_of(path))
     if path.name.lower().endswith(".pipe.txt"):
         return "share"
+    if suffix_of(path) == ".zip":
+        return "xmi" if xmi.is_archive(path) else None
     if suffix_of(path) not in (".txt", ".tsv") and named:
         return named
     try:
@@ -57,6 +61,8 @@ def recognise(path: Path, encoding: str | None) -> str | None:
         if pattern.match(opening):
             return name
     lines = opening.splitlines()[: -1 if len(opening) == 4_000 else None]
+    if any(map(word_table.is_header, lines[:5])):
+        return "table"
     if suffix_of(path) != ".tsv" and any(map(warehouse.is_header, lines[:5])):
         return "table"  # Excel's "Unicode text" is one.
     return "conll" if _is_tagged(lines) else named
@@ -83,6 +89,10 @@ def _walk(folder: Path, notices: Notices) -> Iterator[Path]:
         if "project.db" in files and Path(parent) != folder:
             folders.clear()  # A project's own files are not notes.
             continue
+        if "exportedproject.json" in files:  # INCEpTION's: its other files repeat these.
+            folders[:] = [name for name in ("annotation", "curation") if name in folders]
+            continue
+        files = [name for name in files if name.lower() != xmi.TYPE_SYSTEM]
         folders[:] = sorted(name for name in folders if not name.startswith((".", "__MACOSX")))
         notices["links to folders not followed"] += sum(
             Path(parent, x).is_symlink() for x in folders
@@ -115,6 +125,8 @@ def _formats(paths: Iterable[Path], options: ReadOptions, notices: Notices) -> d
 
 def _may_be_notes(path: Path, options: ReadOptions) -> bool:
     """In a folder, an unusual suffix (`eng.train`, or none) needs --format."""
+    if suffix_of(path) == ".zip":
+        return options.format in (None, "xmi") and xmi.is_archive(path)
     if suffix_of(path) in _BY_SUFFIX or options.format is None:
         return suffix_of(path) in _BY_SUFFIX
     if options.format == "text":
@@ -130,7 +142,7 @@ def _format(path: Path, options: ReadOptions, in_folder: bool) -> str | None:
         seen = recognise(path, options.encoding)
         return seen if seen in (asked, "text") else None if in_folder else asked
     named = _BY_SUFFIX.get(suffix)
-    is_json = named == JSON and asked not in _BY_SUFFIX.values()
+    is_json = named == JSON and (asked == "bioc" or asked not in _BY_SUFFIX.values())
     fits = named in (asked, None) or is_json or (suffix in (".txt", ".tsv") and asked != "text")
     return asked if fits or not in_folder else None
 

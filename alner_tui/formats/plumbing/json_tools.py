@@ -1,10 +1,9 @@
 """The formats that are JSON records. A record's keys show which tool wrote it."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
 from itertools import groupby
 
-from alner_tui.formats import doccano, huggingface, jsonl, label_studio, medcat, phee, prodigy
+from alner_tui.formats import bioc, doccano, huggingface, jsonl, label_studio, medcat, phee, prodigy
 from alner_tui.formats.plumbing.base import Source
 from alner_tui.formats.plumbing.records import Record, read_records
 from alner_tui.text import Document
@@ -17,21 +16,16 @@ def _each(from_record: Callable[[Record, str, Source], Iterable[Document]]) -> _
         for where, record in records:
             with source.record():
                 for document in from_record(record, where, source):
-                    yield _with_columns(document, record, source)
+                    yield source.with_columns(document, record)
 
     return parse
-
-
-def _with_columns(document: Document, record: Record, source: Source) -> Document:
-    kept = {name: record[name.lower()] for name in source.options.columns if name.lower() in record}
-    return replace(document, meta={**document.meta, **kept}) if kept else document
 
 
 TOOLS: dict[str, _Parser] = {
     "jsonl": _each(jsonl.from_record),
     "prodigy": _each(prodigy.from_record),
     "doccano": _each(doccano.from_record),
-    "label-studio": _each(label_studio.from_record),
+    "label-studio": label_studio.from_records,
     "hf": huggingface.from_records,
     "medcattrainer": _each(medcat.from_record),
     "phee": _each(phee.from_record),
@@ -39,10 +33,12 @@ TOOLS: dict[str, _Parser] = {
 
 
 def _tool_of(record: Record) -> str:
-    if record.get("answer") in ("accept", "reject", "ignore") or prodigy.is_task(record):
+    if prodigy.is_task(record):
         return "prodigy"
     if "spans" in record:
         return "jsonl"
+    if bioc.is_json(record):
+        return "bioc"
     if "projects" in record:
         return "medcattrainer"
     if "context" in record and "text" not in record:
@@ -51,9 +47,9 @@ def _tool_of(record: Record) -> str:
         return "label-studio"
     if any(map(label_studio.holds_regions, record.values())):
         return "label-studio"
-    if "tokens" in record and not record.keys().isdisjoint(("ner_tags", "tags", "labels")):
+    if "tokens" in record and not record.keys().isdisjoint(huggingface.TAG_KEYS):
         return "hf"
-    if any(isinstance(record.get(key), list) for key in doccano.LABEL_KEYS):
+    if doccano.is_row(record):
         return "doccano"
     return "jsonl"
 
@@ -61,4 +57,4 @@ def _tool_of(record: Record) -> str:
 def read(source: Source) -> Iterator[Document]:
     asked = source.options.format if source.options.format in TOOLS else None
     for tool, records in groupby(read_records(source), lambda pair: asked or _tool_of(pair[1])):
-        yield from TOOLS[tool](records, source)
+        yield from (bioc.from_records if tool == "bioc" else TOOLS[tool])(records, source)

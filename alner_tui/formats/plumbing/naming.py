@@ -46,10 +46,11 @@ class RecordIds:
     def named(self, document: Document, stem: str) -> Document:
         """A repeat joins the group of the first, so that a split cannot part them."""
         name = made_up_id(stem, document.text)
+        key = f"{name} {document.annotator or ''}"  # Another person's reading is no repeat.
         # RETURNING would save a statement, but SQLite has it only from 3.35.
-        seen = self._db.execute("SELECT times FROM seen WHERE key = ?", (name,)).fetchone()
+        seen = self._db.execute("SELECT times FROM seen WHERE key = ?", (key,)).fetchone()
         times = seen[0] + 1 if seen else 1
-        self._db.execute("INSERT OR REPLACE INTO seen VALUES (?, ?)", (name, times))
+        self._db.execute("INSERT OR REPLACE INTO seen VALUES (?, ?)", (key, times))
         if times == 1:
             return replace(document, id=name)
         return replace(document, id=f"{name}.{times}", group=document.group or name)

@@ -39,6 +39,12 @@ class Count:
         starts = [match.start() + before for match, before in zip(matches, extra, strict=False)]
         return lambda offset: offset - extra[bisect_left(starts, offset)]
 
+    def from_code_points(self, text: str) -> Callable[[int], int]:
+        matches = list(re.finditer(self.odd, text))
+        extra = [0, *accumulate(self.width(match[0]) - len(match[0]) for match in matches)]
+        starts = [match.start() for match in matches]
+        return lambda offset: offset + extra[bisect_left(starts, offset)]
+
 
 CODE_POINTS = Count("code points", r"\A(?!)", len)
 UTF16 = Count("UTF-16 units", "[\U00010000-\U0010ffff]", lambda _: 2)

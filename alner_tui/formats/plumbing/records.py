@@ -1,7 +1,7 @@
 """JSON records, one a line or all in one list, and a check of their shape."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Annotated, Any, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ValidationError
@@ -43,6 +43,23 @@ def read_records(source: Source) -> Iterator[tuple[str, Record]]:
                 source.without_text(where)
             else:
                 yield where, record
+
+
+def peer_records(
+    source: Source, fits: Callable[[Record], bool]
+) -> Iterator[tuple[Source, str, Record]]:
+    """For a look ahead: the records that fit, from each JSON file of the reading.
+
+    Among several files, one whose first record does not fit is passed over.
+    """
+    for peer in source.peers:
+        if peer.options.format in ("json", "prodigy", "doccano"):
+            rehearsal, is_asked = peer.rehearsal(), peer.options.format != "json"
+            for number, (where, record) in enumerate(read_records(rehearsal)):
+                if is_asked or fits(record):
+                    yield rehearsal, where, record
+                elif number == 0 and len(source.peers) > 1:
+                    break
 
 
 def _values(source: Source) -> Iterator[tuple[str, Any]]:

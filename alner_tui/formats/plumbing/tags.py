@@ -43,6 +43,7 @@ def continuous(document: Document, notices: Notices) -> list[Span]:
     """Each fragment becomes a span, except that those parted only by white space become one."""
     spans: set[Span] = set()
     for span in document.spans:
+        notices["spans written without their attributes"] += bool(span.attributes or span.drugs)
         if span.fragments:
             notices["discontinuous spans written as their parts"] += 1
             own = flatten([span.shifted(-span.start)], document.text[span.start : span.end])

@@ -1,0 +1,178 @@
+"""Annotations in a table: a row a span, with its note's id, its offsets and its type.
+
+The note's text is in a column of one of its rows, or in another file of the same import.
+"""
+
+import csv
+import json
+import re
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from urllib.parse import parse_qsl, urlencode
+
+from alner_tui.errors import AlnerError, at_line
+from alner_tui.formats import warehouse
+from alner_tui.formats.plumbing.base import Notices, Outgoing, Source, document_as_read
+from alner_tui.formats.plumbing.offsets import QuotedSpan, locate, quote_of
+from alner_tui.formats.plumbing.output import atomic_file, spreadsheet_safe
+from alner_tui.formats.plumbing.tables import Table
+from alner_tui.text import Document, Span
+from alner_tui.text.markup import masked
+from alner_tui.text.spans import decode_span, encode_span
+from alner_tui.text.view import readable
+
+STARTS = ("start", "start_offset", "start_char", "begin", "span_start", "offset_start")
+_NAMES = {
+    "start": STARTS,
+    "end": ("end", "end_offset", "end_char", "stop", "span_end", "offset_end"),
+    "label": ("label", "entity_type", "type", "tag", "category"),
+    "mention": ("mention", "span", "span_text", "entity_text", "entity", "covered_text", "term"),
+    "id": (*warehouse.NAMES["id"].split(), "note", "document", "file", "filename", "file_name"),
+    "patient": tuple(warehouse.NAMES["patient"].split()),
+    "text": ("note_text", "document_text", "report_text", "text"),
+    "annotator": ("annotator",),
+    "confidence": ("confidence",),
+    "details": ("details",),
+    "exact": ("exact",),
+}
+_WRITTEN = {"id": "note_id", "patient": "patient_id"}
+_COLUMNS = "id patient start end label mention sentence details text exact".split()
+_OFFSET = re.compile(r"\s*(\d{1,7})(?:\.0)?\s*")
+
+
+@dataclass
+class Note:
+    """The rows of one note, by one annotator."""
+
+    document: Document
+    rows: list[tuple[str, dict[str, str]]] = field(default_factory=list, repr=False)
+
+    def on(self, document: Document, source: Source) -> Document:
+        """The document, with these rows' spans."""
+        mentions = [_mention(row, where) for where, row in self.rows]
+        spans = locate(document.text, mentions, source.notices)
+        spans = [_detailed(span, *row) for span, row in zip(spans, self.rows, strict=True)]
+        own = replace(document, annotator=self.document.annotator)
+        own = document_as_read(own, spans, True, source.notices)
+        is_guess = any(row.get("confidence", "").strip() for _, row in self.rows)
+        return source.as_suggestions(own) if is_guess and not source.options.spans_as else own
+
+
+def _columns(table: Table, source: Source) -> dict[str, int]:
+    options = source.options
+    asked = {
+        "id": options.id_column,
+        "patient": options.patient_column,
+        "text": options.text_column,
+    }
+    found = {
+        role: table.column(*([name] if (name := asked.get(role)) else names))
+        for role, names in _NAMES.items()
+    }
+    columns = {role: at for role, at in found.items() if at is not None}
+    first = table.first() or []
+    if first and "mention" not in columns and {"text", "start", "end"} <= columns.keys():
+        start, end = (_OFFSET.fullmatch(first[columns[edge]]) for edge in ("start", "end"))
+        if start and end and len(first[columns["text"]]) == int(end[1]) - int(start[1]):
+            columns["mention"] = columns.pop("text")  # It is the span's text, not the note's.
+    return columns
+
+
+def fits(table: Table, source: Source) -> bool:
+    if table.column(*STARTS) is None:
+        return False
+    columns, first = _columns(table, source), table.first()
+    if not first or not {"start", "end", "label"} <= columns.keys():
+        return False
+    edges = [first[columns[edge]] for edge in ("start", "end")]
+    return all(map(_OFFSET.fullmatch, edges)) or not (first[columns["label"]] or any(edges))
+
+
+def lacks_text(table: Table, source: Source) -> bool:
+    return fits(table, source) and "text" not in _columns(table, source)
+
+
+def notes_in(table: Table, source: Source) -> dict[str, list[Note]]:
+    """By id, or by text where there is no id. A note's rows may lie anywhere."""
+    columns, notes = _columns(table, source), dict[str, dict[str, Note]]()
+    for number, cells in table.rows:
+        row, where = {role: cells[at] for role, at in columns.items()}, at_line(table.path, number)
+        row |= dict(parse_qsl(row.get("exact", "")))
+        name, text = warehouse.as_id(row.get("id", "")), row.pop("text", "")
+        who, group = row.get("annotator", "").strip(), warehouse.as_id(row.get("patient", ""))
+        new = Document(name, text, (), (), group or None, where, annotator=who or None)
+        note = notes.setdefault(name or text, {}).setdefault(who, Note(new))
+        if text and note.document.text not in ("", text):
+            problem = f"The id '{name}' comes twice, with other text."
+            raise AlnerError(problem, "Give each note an id of its own.", where)
+        note.document = replace(note.document, text=text or note.document.text)
+        if any(row[role].strip() for role in ("start", "end", "label")):
+            note.rows.append((where, row))
+    return {key: list(own.values()) for key, own in notes.items()}
+
+
+def read(table: Table, source: Source) -> Iterator[Document]:
+    for notes in notes_in(table, source).values():
+        with source.record():
+            if not (text := max(note.document.text for note in notes)):
+                raise without_note(notes[0])
+            yield from [note.on(replace(note.document, text=text), source) for note in notes]
+
+
+def without_note(note: Note) -> AlnerError:
+    problem = f"The text of the note '{note.document.id}' is missing."
+    remedy = "Import the notes in the same command, or add a column note_text."
+    return AlnerError(problem, remedy, note.document.source)
+
+
+def _mention(row: dict[str, str], where: str) -> QuotedSpan:
+    start, end = _OFFSET.fullmatch(row["start"]), _OFFSET.fullmatch(row["end"])
+    if not (start and end):
+        raise AlnerError("An offset is not a whole number.", "Correct it.", where)
+    quote = None if "fragments" in row.get("details", "") else row.get("mention") or None
+    return QuotedSpan([(int(start[1]), int(end[1]))], row["label"], quote, where)
+
+
+def _detailed(span: Span, where: str, row: dict[str, str]) -> Span:
+    if not row.get("details", "").startswith("{"):
+        return span
+    try:
+        detailed = decode_span(json.loads(row["details"]) | encode_span(span))
+        if all(type(edge) is int for start, end in detailed.pieces for edge in (start, end)):
+            hash(detailed)
+            return detailed
+    except (ValueError, TypeError, AttributeError, RecursionError):
+        pass
+    raise AlnerError("The cell 'details' cannot be read.", "Correct it, or empty it.", where)
+
+
+def write(records: Iterable[Outgoing], path: Path, notices: Notices) -> None:
+    """`exact` restores the cells that had to be changed so that a spreadsheet runs none."""
+    with atomic_file(path, "utf-8-sig") as file:  # Without the mark, Excel misreads UTF-8.
+        writer = csv.writer(file)
+        writer.writerow(_WRITTEN.get(role, role) for role in _COLUMNS)
+        for record in records:
+            for row in _rows(record):
+                safe = {role: spreadsheet_safe(cell) for role, cell in row.items()}
+                changed = {r: row[r] for r in row if safe[r] != row[r] and r != "sentence"}
+                safe["exact"] = urlencode(changed)
+                writer.writerow(safe.get(role, "") for role in _COLUMNS)
+
+
+def _rows(record: Outgoing) -> Iterator[dict[str, str | int]]:
+    document, text = record.document, record.document.text
+    names: dict[str, str | int] = {"id": document.id, "patient": document.group or ""}
+    starts, shown = [0, *sorted(record.sentence_starts), len(text)], masked(text)
+    if not document.spans:
+        yield names | {"text": text}
+    for number, span in enumerate(document.spans):
+        at, own = bisect_right(starts, span.start), encode_span(span)
+        row = names | {key: own.pop(key) for key in ("start", "end", "label")}
+        yield row | {
+            "mention": quote_of(span, text),
+            "sentence": " ".join(readable(shown[starts[at - 1] : starts[at]]).split()),
+            "details": json.dumps(own, ensure_ascii=False) if own else "",
+            "text": "" if number else text,
+        }
