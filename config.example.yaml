@@ -109,6 +109,8 @@ labelling:
   idle_seconds: 60
   # What each type means, shown while labelling: {TYPE: text}.
   guidelines: {}
+  # Other keys for the labeller's actions, such as {skip: ctrl+s, delete: "x backspace"}.
+  keys: {}
 
 # Your own cues for negated, uncertain, hypothetical, historical, family and allergy.
 context:

@@ -3,10 +3,14 @@
 It plans nothing ahead: it mends the spans from left to right, then deletes what is left over.
 """
 
+from dataclasses import replace
 from types import SimpleNamespace
 
+from alner_tui.tui.keymap import Keymap
 from alner_tui.tui.labeller.editor import LETTERS, Editor
-from alner_tui.tui.labeller.keys import ACTIONS, TYPE_KEYS
+from alner_tui.tui.labeller.keys import LABELLING, TYPE_KEYS
+
+ACTIONS = Keymap(LABELLING).actions
 
 
 def keys_for(editor, gold, types):
@@ -14,10 +18,10 @@ def keys_for(editor, gold, types):
     if len(editor.spans) > 1 and not any(a.overlaps(b) for a in editor.spans for b in gold):
         yield "X"
     for span in sorted(gold):
-        if span not in editor.spans:
+        if span not in map(_bare, editor.spans):
             yield from _select(editor, span.start, span.end)
             yield TYPE_KEYS[types.index(span.label)]
-    while wrong := [span for span in editor.spans if span not in gold]:
+    while wrong := [span for span in editor.spans if _bare(span) not in gold]:
         yield from _reach(editor, wrong[0])
         yield "x"
     yield "enter"
@@ -34,8 +38,13 @@ def count_keys(sentence, suggestions, gold, types):
         elif key not in ACTIONS:
             editor.jump(key)
         elif key != "enter":
-            ACTIONS[key](screen)
+            ACTIONS[key].call(screen)
     return count
+
+
+def _bare(span):
+    """The gold has no attributes, so those that the cues give are left as they are."""
+    return replace(span, attributes=())
 
 
 def _letter(editor, word):

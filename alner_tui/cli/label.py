@@ -25,6 +25,7 @@ def label(
     """Label sentences by keyboard or mouse, while a model learns to suggest and to choose them."""
     from alner_tui.store import Project
     from alner_tui.tui.labeller import open_labeller
+    from alner_tui.tui.labeller.guide import farewell
 
     flags = {"learner": learner, "transformer.encoder": encoder, "strategy": strategy}
     name = getpass.getuser() if annotator is None else annotator.strip()
@@ -32,5 +33,6 @@ def label(
         if not has_terminal():
             raise AlnerError("The labeller needs a terminal.", "Run it in one (over SSH, with -t).")
         app.run_safely()
+    print(farewell(app.session))
     if problem := app.engine.problem:
         print(f"Warning: the model had stopped. {problem}", file=sys.stderr)

@@ -26,3 +26,5 @@ class LabellingSettings(Section):
     """A longer pause between two keys is not counted as labelling time."""
     guidelines: dict[str, str] = Field(default_factory=dict)
     """What each type means, shown while labelling: {TYPE: text}."""
+    keys: dict[str, str] = Field(default_factory=dict)
+    """Other keys for the labeller's actions, such as {skip: ctrl+s, delete: "x backspace"}."""

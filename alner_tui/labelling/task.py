@@ -17,6 +17,7 @@ class Task:
     spans: tuple[Span, ...] = ()
     suggested: frozenset[Span] = frozenset()  # Those of them that nobody has confirmed.
     are_suggestions: bool = False  # Whether the model and the lexicons had a say.
+    sources: Mapping[Span, str] = field(default_factory=dict)  # Of those that a file suggested.
     terms: tuple[Span, ...] = ()
     around: tuple[str, str] = field(default=("", ""), repr=False)
     inclusion: float | None = None

@@ -11,13 +11,12 @@ from itertools import chain, islice
 from alner_tui.active.sampling import asking_order
 from alner_tui.active.strategies.cold_start import cold_start, premark
 from alner_tui.config import Settings
-from alner_tui.labelling.feed import EngineFeed
 from alner_tui.labelling.task import Task
+from alner_tui.labelling.task_maker import TaskMaker
 from alner_tui.store import Project
 from alner_tui.store.checks import blind_answer, is_open_check
 from alner_tui.store.database import transaction
-from alner_tui.store.labels import CHECK, IMPORT, Action, Label, append_label, last_drafts
-from alner_tui.store.ledger import Ledger, LedgerEntry
+from alner_tui.store.labels import CHECK, Action, Label, append_label, last_drafts
 from alner_tui.store.lexicons import project_lexicon
 from alner_tui.store.pool import (
     count_imports,
@@ -29,24 +28,18 @@ from alner_tui.store.pool import (
 )
 from alner_tui.store.queue import QueuedSentence
 from alner_tui.store.sample import freeze_sample, read_sample, sample_revision
-from alner_tui.store.sentences import neighbours, sentences_by_id
-from alner_tui.store.suggestions import read_suggestions
 from alner_tui.store.training import TrainingData
 from alner_tui.text import Example, Span
-
-SECOND_OPINION, REVIEW = "second opinion", "review"  # Origins.
 
 _COLD_DRAW, _COLD_PICKS = 150, 10
 
 
-class TaskQueue:
+class TaskQueue(TaskMaker):
     """One annotator's sentences: the engine's queue, with checks and second opinions mixed in."""
 
     def __init__(self, project: Project, settings: Settings, annotator: str, seat: int) -> None:
-        self.project, self.settings, self.feed = project, settings, EngineFeed(project)
-        self.annotator, self.seat = annotator, seat
-        self.ledger = Ledger(project, settings.labelling.overlap)
-        self.lexicon = project_lexicon(project, settings).only(self.ledger.types.names)
+        super().__init__(project, settings, annotator)
+        self.seat = seat
         self._served = 0
         self._closed: set[int] = set()  # Known to have been answered or skipped.
         self._cold: list[QueuedSentence] = []
@@ -171,91 +164,6 @@ class TaskQueue:
             if is_open and take_lease(self.project.db, sentence, self.seat):
                 return self._blind_task(sentence)
         return None
-
-    def is_blind(self, sentence: int) -> bool:
-        """Whether a colleague's answer must stay hidden until this annotator has given one."""
-        return self.ledger.awaiting.get(sentence, self.annotator) != self.annotator
-
-    def _blind_task(self, sentence: int) -> Task:
-        # The model may have learned the first answer, so its suggestions would give that away.
-        return self._task(sentence, SECOND_OPINION, "a second opinion, so nothing is suggested")
-
-    def _task(self, sentence_id: int, origin: str, reason: str) -> Task:
-        sentence = sentences_by_id(self.project, [sentence_id], with_replaced=True)[sentence_id]
-        self.ledger.refresh([sentence_id])
-        return Task(sentence, origin, reason, around=neighbours(self.project, sentence))
-
-    def _with_suggestions(self, task: Task, proposed: Iterable[Span] | None = None) -> Task:
-        """What an import labelled is shown as known. For the other types, a file's suggestions go
-        before the `proposed` ones, which by default are the lexicon's."""
-        sentence, types = task.sentence, self.ledger.types
-        known = self.ledger.entries[sentence.id].consensus
-        terms = tuple(self.lexicon.match([sentence])[0])
-        given = read_suggestions(self.project.db, types, [sentence.id]).get(sentence.id, ())
-        spans = known.spans
-        for source in ((s.span for s in given), terms if proposed is None else proposed):
-            spans = premark((s for s in source if s.label not in (known.types or ())), spans)
-        reason = self._describe("imported", known.types) if known.types else ""
-        return replace(
-            task,
-            reason="; ".join(filter(None, (task.reason, reason))),
-            spans=spans,
-            suggested=frozenset(spans).difference(known.spans),
-            are_suggestions=True,
-            terms=terms,
-        )
-
-    def renamed(self, spans: Iterable[Span]) -> tuple[Span, ...]:
-        """Under today's type names."""
-        types = self.ledger.types
-        return tuple(replace(s, label=types.current(s.label)) for s in spans if s.label in types)
-
-    def reopen(self, sentence: int, as_reviewer: bool) -> Task:
-        """Going back shows one's own answer. A reviewer sees everyone's, and overrules them."""
-        self.ledger.refresh([sentence])
-        entry = self.ledger.entries[sentence]
-        left = entry.left_by(self.annotator)
-        if self.is_blind(sentence):
-            task = self._blind_task(sentence)
-        elif left and (left.origin != REVIEW or not entry.is_answered):
-            task = self._task(sentence, left.origin, "it was left for later")
-        elif entry.is_answered:
-            task = self._correction(entry, as_reviewer)
-        else:
-            task = self._task(sentence, REVIEW, "you looked it up")
-            known = replace(task, spans=entry.consensus.spans)
-            return known if entry.held_out else self._with_suggestions(task)
-        if not left:
-            return task
-        reason = f"{task.reason}; this is your unsaved edit" if task.is_answered else task.reason
-        task = replace(task, spans=left.spans, suggested=left.suggested, inclusion=left.inclusion)
-        return replace(task, reason=reason, is_complete=False)
-
-    def _correction(self, entry: LedgerEntry, as_reviewer: bool) -> Task:
-        answers, consensus = entry.answers, entry.consensus
-        task = replace(self._task(entry.sentence, REVIEW, ""), is_answered=True)
-        own = answers.get(self.annotator)
-        if (
-            own
-            and own.origin != IMPORT
-            and not entry.is_settled
-            and (len(answers) == 1 or not as_reviewer)
-        ):
-            task = replace(task, spans=own.spans, is_complete=own.types is None)
-            return replace(task, reason=self._describe("you labelled it", own.types))
-        if consensus.disputed:
-            versions = entry.versions
-            common = set.intersection(*map(set, versions.values())) | set(consensus.spans)
-            reason = f"annotators disagree on {', '.join(sorted(consensus.disputed))}"
-            task = replace(task, spans=tuple(sorted(common)), versions=versions)
-        else:
-            reason = self._describe(f"labelled by {', '.join(entry.versions)}", consensus.types)
-            task = replace(task, spans=consensus.spans, is_complete=consensus.types is None)
-        return replace(task, reason=reason, action="settle")
-
-    def _describe(self, who: str, offered: frozenset[str] | None) -> str:
-        unread = [t for t in self.ledger.types.names if offered is not None and t not in offered]
-        return f"{who}, but not yet for {', '.join(unread)}" if unread else who
 
     def label(self, task: Task, action: Action, spans: Iterable[Span] = ()) -> Label:
         """A row about the task, by this annotator, with the types that are on the screen."""

@@ -1,9 +1,9 @@
 import pytest
 
 from alner_tui.active.round import ActiveLearner
-from alner_tui.labelling.tasks import CHECK
 from alner_tui.store import Project
 from alner_tui.store.importing import import_documents
+from alner_tui.store.labels import CHECK
 from alner_tui.store.queue import LABELLING, read_queue
 from alner_tui.store.runs import RunStore
 from alner_tui.store.sentences import read_sentences, sentences_by_id

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from typing import Any
 
-from textual import events
 from textual.screen import Screen
 
 from alner_tui.active.strategies import STRATEGIES, find_strategy
@@ -17,13 +16,17 @@ from alner_tui.store.database import keeping_journal
 from alner_tui.store.labels import IMPORT
 from alner_tui.store.pool import drop_leases
 from alner_tui.store.sentences import has_sentences
+from alner_tui.tui.keyed import KeyedApp
+from alner_tui.tui.keymap import Keymap, check_names
+from alner_tui.tui.labeller.keys import LABELLING, word_letters
 from alner_tui.tui.labeller.screen import LabelScreen
 from alner_tui.tui.labeller.session import Session
-from alner_tui.tui.safe import SafeApp
 from alner_tui.workflows.processes.supervisor import EngineSupervisor
 
+_KEYS = "labelling.keys"
 
-class LabellerApp(SafeApp):
+
+class LabellerApp(KeyedApp):
     """The application behind `alner label`."""
 
     CSS_PATH = "labeller.tcss"
@@ -31,24 +34,15 @@ class LabellerApp(SafeApp):
     ENABLE_COMMAND_PALETTE = False
     ALLOW_SELECT = False  # Dragging selects a span.
 
-    def __init__(self, session: Session, engine: EngineSupervisor, runs_engine: bool) -> None:
+    def __init__(
+        self, session: Session, keymap: Keymap, engine: EngineSupervisor, runs_engine: bool
+    ) -> None:
         super().__init__()
         self.session, self.engine, self._runs_engine = session, engine, runs_engine
+        self._labelling_keys = keymap
 
     def get_default_screen(self) -> Screen[None]:
-        return LabelScreen(self.session, self.engine, self._runs_engine)
-
-    async def on_event(self, event: events.Event) -> None:
-        """Keys come in bursts over SSH. Were they queued on the screen, the start of a note would
-        be taken for commands before its dialog had opened."""
-        if (
-            isinstance(event, events.Key)
-            and not event.is_forwarded
-            and isinstance(self.screen, LabelScreen)
-        ):
-            await self.screen.take_key(event)
-        else:
-            await super().on_event(event)
+        return LabelScreen(self.session, self._labelling_keys, self.engine, self._runs_engine)
 
 
 @contextmanager
@@ -61,17 +55,29 @@ def open_labeller(
     """An app that is ready to run, with its first sentence chosen."""
     settings = project.settings(overrides)
     _check(project, annotator, settings.strategy[0])
+    keymap = _checked_keys(settings.labelling.keys)
     engine = EngineSupervisor(project, overrides)
     with take_seat(project) as seat, keeping_journal(project.db):
         try:
             drop_leases(project.db, seat)  # Those of whoever was killed in this seat.
             tasks = TaskQueue(project, settings, annotator, seat)
             tasks.poll()
-            yield LabellerApp(Session(tasks), engine, runs_engine)
+            yield LabellerApp(
+                Session(tasks, alphabet=word_letters(keymap)), keymap, engine, runs_engine
+            )
         finally:
             engine.close(seat)
             with suppress(sqlite3.Error):  # They expire anyway.
                 drop_leases(project.db, seat)
+
+
+def _checked_keys(chosen: Mapping[str, str]) -> Keymap:
+    check_names(chosen, [LABELLING], _KEYS)
+    keymap = Keymap(LABELLING, chosen, _KEYS)
+    if not word_letters(keymap):
+        problem = "No letter is left to stand above the words."
+        raise AlnerError(problem, "Give some actions other keys.", f"alner.yaml, {_KEYS}")
+    return keymap
 
 
 def _check(project: Project, annotator: str, strategy: str) -> None:

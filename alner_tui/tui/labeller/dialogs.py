@@ -1,18 +1,17 @@
-"""The small screens that open over another: a question, a choice of type, and the help."""
+"""The small screens that open over another: a question, and a choice of type."""
 
 from collections.abc import Mapping
 from typing import ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import BindingType
-from textual.containers import Horizontal, Vertical, VerticalScroll
+from textual.containers import Vertical
 from textual.content import Content
 from textual.screen import ModalScreen
 from textual.widgets import Input, OptionList, Static
 from textual.widgets.option_list import Option
 
-from alner_tui.tui.labeller.keys import COMMANDS
-from alner_tui.tui.labeller.panels import key_line
+from alner_tui.tui.keymap import key_line
 from alner_tui.tui.safe import plain, visible
 
 
@@ -77,31 +76,3 @@ class TypeChoice(Question):
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         self.dismiss(event.option.id)
-
-
-class LabellerHelp(ModalScreen[None]):
-    """The list of the labeller's keys."""
-
-    BINDINGS: ClassVar[list[BindingType]] = [("escape,q,question_mark,enter", "dismiss")]
-
-    def compose(self) -> ComposeResult:
-        with VerticalScroll():
-            yield Static(
-                "Type the letter over a span's first word, the letter over its last word, and "
-                "the type's number. Or drag over the words and click the type. A tag with ? is "
-                "a suggestion: Enter keeps it. Underlined words are in a lexicon.",
-                id="lesson",
-            )
-            with Horizontal():
-                yield Static(_keys("Select", "Elsewhere"))
-                yield Static(_keys("Mark", "Go on"))
-        yield Static(key_line([("Esc", "back")]), classes="keys")
-
-
-def _keys(*groups: str) -> Content:
-    lines = []
-    for group in groups:
-        lines.append(Content.styled(group, "bold underline"))
-        lines += [key_line([(f"{key.shown:7}", key.meaning)]) for key in COMMANDS[group]]
-        lines.append(Content())
-    return Content("\n").join(lines[:-1])

@@ -19,6 +19,7 @@ from alner_tui.tui.marks import type_style
 from alner_tui.tui.safe import stood_in, visible
 
 _SELECTED = "bold reverse #ffffff on #000000"
+_GUESS = "#262b33"
 _LETTER = "#c9923e"  # Like the keys in the footer, but quieter.
 
 
@@ -61,23 +62,30 @@ def type_colour(label: str, types: Sequence[str]) -> Style:
     return Style(color=Style.parse(type_style(label, types)).bgcolor)
 
 
+def attribute_tags(span: Span) -> str:
+    return "".join(f" {visible(name)}" for name, _ in span.attributes)
+
+
 def draw(line: Line, editor: Editor, terms: Sequence[Span], types: Sequence[str]) -> list[Text]:
     """The letters, the text, and one or more rows of tags."""
     view = View(line.text)
     text, (first, last) = Text(view.text), editor.selection
 
-    def paint(start: int, end: int, style: str) -> None:
+    def paint(start: int, end: int, style: str | Style) -> None:
         if start < line.end and end > line.start:
             text.stylize(
                 style, view.index(max(start - line.start, 0)), view.index(end - line.start)
             )
 
     for span in sorted(editor.marks, key=lambda span: span.start - span.end):
+        # Only what a person has confirmed is filled in.
+        guess = type_colour(span.label, types) + Style(italic=True, bgcolor=_GUESS)
         for start, end in span.pieces:
-            paint(start, end, type_style(span.label, types))
+            paint(start, end, guess if editor.marks[span] else type_style(span.label, types))
     for term in terms:
         paint(term.start, term.end, "underline")
-    paint(first, last, _SELECTED)
+    for start, end in (*editor.parts, (first, last)):
+        paint(start, end, _SELECTED)
     return [_letters(line, editor), text, *_tags(line, editor, types)]
 
 
@@ -112,6 +120,6 @@ def _pieces(line: Line, editor: Editor) -> Iterator[tuple[int, str, Span]]:
             if start < stop and end > line.start:
                 left, right = line.column(start), line.column(min(end, stop))
                 name = "…" * (max(start, line.start) > span.start) + visible(span.label)
-                name += "?" * is_suggested
+                name += "?" * is_suggested + attribute_tags(span)
                 rule = ("┄" if is_suggested else "━") * (right - left - cell_len(name))
                 yield left, name + rule, span

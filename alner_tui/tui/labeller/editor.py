@@ -12,9 +12,7 @@ from alner_tui.text.tokens import Offsets
 from alner_tui.text.view import View
 from alner_tui.tui.safe import visible
 
-# Those that are no command in either case.
-_SMALL = "acdefgimnoprtvwyz"
-LETTERS = _SMALL + _SMALL.upper()
+LETTERS = "acdefgimnoprtvwyzACDEFGIMNOPRTVWYZ"  # Those that the default keys leave free.
 
 _State = dict[Span, bool]  # Each span, and whether it is still only a suggestion.
 
@@ -22,7 +20,16 @@ _State = dict[Span, bool]  # Each span, and whether it is still only a suggestio
 class Editor:
     """The selection runs from `anchor` to `head`, each a word or a character."""
 
-    def __init__(self, sentence: Sentence, spans: Iterable[Span], suggested: bool = False) -> None:
+    def __init__(
+        self,
+        sentence: Sentence,
+        spans: Iterable[Span],
+        suggested: bool = False,
+        alphabet: str = LETTERS,
+        in_context: Callable[[Span], Span] = lambda span: span,
+    ) -> None:
+        """`in_context` gives a new span its attributes, such as negated."""
+        self.alphabet, self._in_context = alphabet, in_context
         self.text, self.tokens = sentence.text, sentence.tokens or [(0, len(sentence.text))]
         self.words = [(a, b) for a, b in self.tokens if self.text[a : a + 1].isalnum()]
         self.marks: _State = dict.fromkeys(spans, suggested)
@@ -30,6 +37,7 @@ class Editor:
         self.page = 0  # Of letters, in a sentence with more words than there are letters.
         self.in_view = 0  # An offset that must be on the screen.
         self.awaits_last_word = self.nests = self.has_moved = False
+        self.parts: tuple[Offsets, ...] = ()  # Those so far, of a span with gaps.
         self._focus: Span | None = None
         self._undone: list[_State] = []
         self._done: list[_State] = []
@@ -37,6 +45,12 @@ class Editor:
     @property
     def spans(self) -> list[Span]:
         return sorted(self.marks)
+
+    @property
+    def state(self) -> object:
+        """All that an edit or a move can change."""
+        modes = self.awaits_last_word, self.nests, self.has_moved, self.parts
+        return self.marks, self.anchor, self.head, self.page, self._focus, modes
 
     @property
     def selection(self) -> Offsets:
@@ -65,13 +79,14 @@ class Editor:
         self.anchor, self.head, self.in_view = self.anchor if extend else unit, unit, unit[0]
         self.awaits_last_word, self.has_moved, self._focus = False, True, None
         word = bisect_right(self.words, unit[0], key=lambda word: word[0]) - 1
-        self.page = max(word, 0) // len(LETTERS)
+        self.page = max(word, 0) // len(self.alphabet)
 
     def cancel(self) -> bool:
         """Drop a selection that is under way, and say whether there was one."""
-        was_busy = self.awaits_last_word or self.nests or self.anchor != self.head
+        was_busy = self.awaits_last_word or self.nests or bool(self.parts)
+        was_busy |= self.anchor != self.head
         self.select(self.token_at(self.selection[0]))
-        self.nests = False
+        self.nests, self.parts = False, ()
         return was_busy
 
     def token_at(self, offset: int) -> Offsets:
@@ -109,8 +124,8 @@ class Editor:
 
     @property
     def letters(self) -> dict[str, Offsets]:
-        first = self.page * len(LETTERS)
-        return dict(zip(LETTERS, self.words[first : first + len(LETTERS)], strict=False))
+        first, size = self.page * len(self.alphabet), len(self.alphabet)
+        return dict(zip(self.alphabet, self.words[first : first + size], strict=False))
 
     def jump(self, letter: str) -> None:
         """One letter selects its word, and a second straight after extends to its own."""
@@ -120,8 +135,8 @@ class Editor:
             self.awaits_last_word = not is_last
 
     def turn_page(self) -> None:
-        self.page = self.page + 1 if (self.page + 1) * len(LETTERS) < len(self.words) else 0
-        self.in_view = self.letters["a"][0] if self.words else 0
+        self.page = self.page + 1 if (self.page + 1) * len(self.alphabet) < len(self.words) else 0
+        self.in_view = min(self.letters.values())[0] if self.words else 0
 
     def hop(self, step: int) -> None:
         """Select the next or the previous span, round and round."""
@@ -148,11 +163,20 @@ class Editor:
             self._done.append(self.marks)
             self.marks, self._undone = marks, []
         self.awaits_last_word = self.nests = False
+        self.parts = ()
 
     def mark(self, label: str) -> None:
         """Give the selection a type. Unless `nests`, it replaces what it was meant to correct."""
-        span, replaced = Span(*self.selection, label), []
-        if not self.nests and (old := self.selected_span):
+        pieces, replaced = self._joined(), []
+        span = self._in_context(Span(pieces[0][0], pieces[-1][1], label, pieces * bool(pieces[1:])))
+        if self.parts:
+            replaced = [
+                other
+                for other in (() if self.nests else self.marks)
+                if (self.marks[other] or other.label == label)
+                and all(any(a <= c and d <= b for a, b in pieces) for c, d in other.pieces)
+            ]
+        elif not self.nests and (old := self.selected_span):
             span, replaced = replace(old, label=label), [old]
         elif not self.nests:
             replaced = [
@@ -161,7 +185,33 @@ class Editor:
                 if self.marks[other] or (other.label == label and not self._is_partial(other))
             ]
         self._change(replaced, span)
+        if span.fragments:
+            self.select_span(span)
         self._focus, self.has_moved = span, True
+
+    def add_part(self) -> None:
+        """Keep the selection as one part of a span, whose type is given after the last part."""
+        old = self.selected_span
+        self.parts = old.pieces if old and not self.parts else self._joined()
+        self.awaits_last_word = False
+
+    def _joined(self) -> tuple[Offsets, ...]:
+        """The parts and the selection, in order. Those with no word between them become one."""
+        pieces: list[Offsets] = []
+        for start, end in sorted({*self.parts, self.selection}):
+            if pieces and not visible(self.text[pieces[-1][1] : start]).strip():
+                start, before = pieces.pop()
+                end = max(end, before)
+            pieces.append((start, end))
+        return tuple(pieces)
+
+    def toggle_attribute(self, name: str) -> None:
+        if old := self.span_at_hand:
+            attributes = dict(old.attributes)
+            if not attributes.pop(name, None):
+                attributes[name] = True
+            self._focus = replace(old, attributes=tuple(sorted(attributes.items())))
+            self._change([old], self._focus)
 
     def toggle_nesting(self) -> None:
         self.nests = not self.nests
@@ -195,24 +245,17 @@ class Editor:
             self.select_span(span)
 
     def undo(self) -> bool:
+        if self.parts:
+            return self.cancel()
         return self._travel(self._done, self._undone)
 
     def redo(self) -> bool:
         return self._travel(self._undone, self._done)
 
     def _travel(self, source: list[_State], target: list[_State]) -> bool:
-        self.awaits_last_word = False
+        self.awaits_last_word, self.parts = False, ()
         if not source:
             return False
         target.append(self.marks)
         self.marks = source.pop()
         return True
-
-    def rename(self, current: Callable[[str], str]) -> None:
-        """Follow types that were renamed or merged meanwhile."""
-
-        def renamed(state: _State) -> _State:
-            return {replace(s, label=current(s.label)): flag for s, flag in state.items()}
-
-        self.marks = renamed(self.marks)
-        self._done, self._undone = [*map(renamed, self._done)], [*map(renamed, self._undone)]

@@ -3,18 +3,21 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 from textual.content import Content
-from textual.style import Style
 from textual.widgets import Static
 
 from alner_tui.config.budget import Budget, Unit
 from alner_tui.evaluation.cost import Cost
 from alner_tui.labelling.feed import EngineFeed
+from alner_tui.labelling.task import Task
 from alner_tui.text import Span
-from alner_tui.tui.labeller.keys import TYPE_KEYS
+from alner_tui.tui.keymap import Keymap, clickable, key_line
+from alner_tui.tui.labeller.drawing import attribute_tags
+from alner_tui.tui.labeller.keys import TYPE_ACTIONS
 from alner_tui.tui.marks import Mark, marked, type_style
-from alner_tui.tui.safe import plain, visible
+from alner_tui.tui.safe import visible
 
 _BAR = 12
+_PHASES = {"training": "learning", "selecting": "choosing", "testing": "checking"}
 _UNITS = {
     Unit.SENTENCES: " sentences",
     Unit.TOKENS: " tokens",
@@ -37,18 +40,6 @@ class Panel(Static):
             self.update(content, layout=is_elastic and len(content) != len(self._shown))
             self._shown = content
             self.set_class(bool(content), "filled")
-
-
-def _clickable(content: Content, key: str) -> Content:
-    return content.stylize(Style.from_meta({"@click": f"screen.press({key!r})"}))
-
-
-def key_line(keys: Iterable[tuple[str, str]], clickable: bool = False) -> Content:
-    parts = []
-    for key, meaning in keys:
-        part = Content.assemble((key, "bold $accent"), f" {meaning}")
-        parts.append(_clickable(part, key.lower()) if clickable else part)
-    return Content("   ").join(parts)
 
 
 def budget_line(annotator: str, spent: Cost, budget: Budget, pool_size: int) -> Content:
@@ -74,38 +65,47 @@ def engine_line(engine: EngineFeed, has_stopped: bool) -> Content:
         return Content.styled("model stopped", "bold $warning")
     latest = engine.latest
     name = f"model {latest.number}" if latest and latest.cost.spans else "no model yet"
-    if engine.phase in ("training", "selecting", "testing"):
-        return Content(f"{name} · {engine.phase} {engine.progress:.0%}")
+    if doing := _PHASES.get(engine.phase):
+        return Content(f"{name} · {doing} {engine.progress:.0%}")
     return Content(f"{name} · starting" if engine.phase == "starting" else name)
 
 
-def type_lines(types: Sequence[str], counts: Mapping[str, int], width: int) -> Content:
+def type_lines(
+    types: Sequence[str], counts: Mapping[str, int], keymap: Keymap, width: int
+) -> Content:
     """Each type with its key and its count of spans."""
     lines = [Content()]
-    for label, key in zip(types, TYPE_KEYS, strict=False):
+    for label, action in zip(types, TYPE_ACTIONS, strict=False):
         chip = Content.assemble(
-            (f" {key.upper()} ", f"bold {type_style(label, types)}"),
+            (f" {keymap[action]} ", f"bold {type_style(label, types)}"),
             f" {visible(label)} ",
             (f"{counts.get(label, 0):,}  ", "dim"),
         )
         if lines[-1] and lines[-1].cell_length + chip.cell_length > width + 2:
             lines.append(Content())
-        lines[-1] += _clickable(chip, key)
-    if len(types) > len(TYPE_KEYS):
-        lines.append(key_line([("Space", f"for {len(types) - len(TYPE_KEYS)} more types")]))
+        lines[-1] += clickable(chip, keymap.key(action))
+    if (more := len(types) - len(TYPE_ACTIONS)) > 0:
+        lines.append(key_line([(keymap["choose_type"], f"for {more} more types")]))
     return Content("\n").join(lines)
 
 
-def guideline(label: str, text: str, hint: str) -> Content:
-    return Content.assemble(
-        (visible(label), "bold"), "  ", plain(text), (f" ({hint})", "dim") if hint else ""
-    )
+def versions(task: Task, types: Sequence[str]) -> list[Content]:
+    return [
+        Content.assemble((visible(name), "bold"), "\n", tagged(task.sentence.text, spans, types))
+        for name, spans in task.versions.items()
+    ]
 
 
 def tagged(text: str, spans: Iterable[Span], types: Sequence[str]) -> Content:
     """A sentence in one paragraph, with each span's type after it."""
     marks = (
-        Mark(start, end, type_style(span.label, types), f"[{span.label}]", "dim")
+        Mark(
+            start,
+            end,
+            type_style(span.label, types),
+            f"[{span.label}{attribute_tags(span)}]",
+            "dim",
+        )
         for span in spans
         for start, end in span.pieces
         if start < len(text) and end > 0

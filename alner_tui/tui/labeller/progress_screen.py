@@ -18,8 +18,9 @@ from alner_tui.labelling.review import annotator_agreement
 from alner_tui.labelling.tasks import TaskQueue
 from alner_tui.store.labels import CHECK
 from alner_tui.store.types import add_type, merge_types, rename_type
+from alner_tui.tui.keymap import key_line
 from alner_tui.tui.labeller.dialogs import Question, TypeChoice
-from alner_tui.tui.labeller.panels import Panel, key_line
+from alner_tui.tui.labeller.panels import Panel
 from alner_tui.tui.safe import plain
 
 _COLUMNS = {"Spans": 6, "F1 (95% interval)": 17, "Agreement": 9, "Is it done?": 15}

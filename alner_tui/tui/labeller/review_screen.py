@@ -11,7 +11,8 @@ from textual.widgets import Input, OptionList, Static
 
 from alner_tui.labelling.review import MOST_LISTED, find, review_lists
 from alner_tui.text import Sentence, Span
-from alner_tui.tui.labeller.panels import key_line, tagged
+from alner_tui.tui.keymap import key_line
+from alner_tui.tui.labeller.panels import tagged
 from alner_tui.tui.labeller.session import Session
 from alner_tui.tui.safe import plain, visible
 

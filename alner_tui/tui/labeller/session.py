@@ -6,11 +6,13 @@ Each method writes first and moves on after, so a failed write leaves the screen
 import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
+from typing import NamedTuple
 
 from alner_tui.labelling.task import Task
 from alner_tui.labelling.tasks import TaskQueue
 from alner_tui.store.labels import Action, Label, recent_sentences
-from alner_tui.tui.labeller.editor import Editor
+from alner_tui.tui.labeller.editor import LETTERS, Editor
 
 
 @dataclass(eq=False)
@@ -22,43 +24,60 @@ class Visit:
     seconds: float = 0.0
     undone: Action | None = None  # What redoing would record again.
 
-    @classmethod
-    def of(cls, task: Task) -> "Visit":
-        editor = Editor(task.sentence, task.spans)
-        editor.marks.update(dict.fromkeys(task.suggested, True))
-        return cls(task, editor)
-
     @property
     def is_edited(self) -> bool:
         return set(self.editor.spans) != set(self.task.spans)
 
 
+class Save(NamedTuple):
+    """A row that this sitting wrote, and has not taken back."""
+
+    row: int
+    action: Action
+    visit: Visit
+
+
 class Session:
     """One annotator's sitting, without the screen."""
 
-    def __init__(self, tasks: TaskQueue, clock: Callable[[], float] = time.monotonic) -> None:
+    def __init__(
+        self, tasks: TaskQueue, clock: Callable[[], float] = time.monotonic, alphabet: str = LETTERS
+    ) -> None:
         self.tasks, self._clock, self._last_key = tasks, clock, clock()
+        self._alphabet = alphabet
         self.detour: list[int] = []  # Sentences that were gone back to, or listed in a review.
         self.place = self.saves = 0
         self.list_name = ""  # Of the review's list, if that is what the detour is.
         self._waiting: list[Visit] = []  # The new sentence, and above it any that were undone.
         self._reopened: dict[int, Visit] = {}
-        self._saved: list[tuple[int, Action, Visit]] = []
+        self.saved: list[Save] = []
+        self._undoable_from = 0  # Earlier saves were made under other types.
         self._trail = recent_sentences(tasks.project.db, tasks.annotator)
-        self._waiting += map(Visit.of, tasks.resume())
+        self._waiting += map(self._visit, tasks.resume())
         self.fill()
+
+    def _visit(self, task: Task) -> Visit:
+        editor = self._editor(task)
+        editor.marks = {span: span in task.suggested for span in task.spans}
+        return Visit(task, editor)
+
+    def _editor(self, task: Task) -> Editor:
+        in_context = partial(self.tasks.in_context, task.sentence)
+        return Editor(task.sentence, (), alphabet=self._alphabet, in_context=in_context)
 
     @property
     def visit(self) -> Visit | None:
         if not self.detour:
             return self._waiting[-1] if self._waiting else None
         if (sentence := self.detour[self.place]) not in self._reopened:
-            self._reopened[sentence] = Visit.of(self.tasks.reopen(sentence, bool(self.list_name)))
+            self._reopened[sentence] = self._visit(
+                self.tasks.reopen(sentence, bool(self.list_name))
+            )
         return self._reopened[sentence]
 
     def fill(self) -> None:
         if not self._waiting and (task := self.tasks.next_task()):
-            self._waiting.append(Visit.of(task))
+            self._waiting.append(self._visit(task))
 
     def count_time(self, is_labelling: bool = True) -> None:
         """Call it at each key. A long pause is left out, as is time on other screens."""
@@ -85,6 +104,10 @@ class Session:
         """On quitting: a half-marked sentence is no label, but comes first next time."""
         self._keep([*self._waiting, *self._reopened.values()])
 
+    @property
+    def has_draft(self) -> bool:
+        return any(visit.is_edited for visit in (*self._waiting, *self._reopened.values()))
+
     def _keep(self, visits: Iterable[Visit]) -> None:
         for visit in visits:
             if visit.is_edited:
@@ -108,9 +131,9 @@ class Session:
         with tasks.writing(sentence):  # One wait for the disk, not two.
             row = tasks.write(label)
             following = None if waiting else tasks.next_task()
-        self._waiting = [Visit.of(following)] if following else waiting
+        self._waiting = [self._visit(following)] if following else waiting
         self.saves += 1
-        self._saved.append((row, action, visit))
+        self.saved.append(Save(row, action, visit))
         self._reopened.pop(sentence, None)
         tasks.remember(visit.task, spans)
         if sentence not in self._trail:
@@ -119,16 +142,16 @@ class Session:
 
     def undo(self) -> str:
         """Take back an edit or, if there is none, the last save. Say so if it was the latter."""
-        if (self.visit and self.visit.editor.undo()) or not self._saved:
+        if (self.visit and self.visit.editor.undo()) or not self.saved[self._undoable_from :]:
             return ""
-        row, action, visit = self._saved[-1]
+        row, action, visit = self.saved[-1]
         self._cancel(visit.task, row)
-        self._saved.pop()
+        self.saved.pop()
         self.leave_detour()
         visit.undone = action
         self._waiting.append(visit)
         self._trail = [n for n in self._trail if n != visit.task.sentence.id]
-        return "The last sentence is open again. Enter saves it."
+        return "The last sentence is open again, and is not saved."
 
     def redo(self) -> None:
         if (visit := self.visit) and not visit.editor.redo() and visit.undone:
@@ -172,10 +195,10 @@ class Session:
 
     def follow_types(self) -> None:
         """After a type was added, renamed, merged or removed."""
-        self._saved.clear()
+        self._undoable_from = len(self.saved)
         renamed = self.tasks.renamed
         for visit in (*self._waiting, *self._reopened.values()):
             marks = visit.editor.marks
             visit.task = replace(visit.task, spans=renamed(visit.task.spans), is_complete=False)
-            visit.editor = Editor(visit.task.sentence, ())
+            visit.editor = self._editor(visit.task)
             visit.editor.marks = {new: marks[old] for old in marks for new in renamed([old])}

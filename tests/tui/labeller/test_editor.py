@@ -5,8 +5,8 @@ from rich.cells import cell_len
 from alner_tui.text import Sentence, Span
 from alner_tui.tui.labeller.drawing import draw, wrap
 from alner_tui.tui.labeller.editor import LETTERS, Editor
-from alner_tui.tui.labeller.keys import ACTIONS
 from alner_tui.tui.safe import visible
+from benchmarks.labelling_typist import ACTIONS
 
 
 def editor_of(text, *spans, suggested=False):

@@ -99,7 +99,7 @@ async def test_the_mouse_selects_sets_a_type_and_saves(tmp_path):
         await pilot.mouse_down(offset=place_of(pilot.app, "very"))
         await pilot.click(offset=place_of(pilot.app, "odd"), shift=True)
         await pilot.click(offset=place_of(pilot.app, "ADE"))
-        await pilot.click(offset=place_of(pilot.app, "Enter"))
+        await pilot.click(offset=place_of(pilot.app, "Enter save"))
     assert saved(project) == {"She felt very odd today.": [("very odd", "ADE")]}
 
 

@@ -1,7 +1,8 @@
 import time
 
 from alner_tui.labelling.review import annotator_agreement, find, review_lists
-from alner_tui.labelling.tasks import CHECK, SECOND_OPINION
+from alner_tui.labelling.task_maker import SECOND_OPINION
+from alner_tui.store.labels import CHECK
 from alner_tui.store.ledger import Ledger
 from alner_tui.store.pool import LEASE_SECONDS
 from alner_tui.store.sample import freeze_sample, read_sample
