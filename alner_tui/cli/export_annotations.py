@@ -16,7 +16,7 @@ def annotations(
     output: Annotated[Path, flag("PATH", "A file or -; for brat, a new folder.", "--output", "-o")],
     project: ProjectFolder = HERE,
     format_: Annotated[
-        str, flag("F", "jsonl, brat, conll, prodigy, doccano, label-studio or hf.", "--format")
+        str, flag("F", "jsonl, brat, conll, prodigy, doccano, label-studio, hf or csv.", "--format")
     ] = "jsonl",
     split: Annotated[str | None, flag("train|validation|test|held-out", "By default, all.")] = None,
     types: Annotated[list[str] | None, flag("A,B", "Only these entity types.")] = None,

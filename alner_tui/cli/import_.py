@@ -40,6 +40,7 @@ def import_(
     line_column: reading.LineColumn = None,
     join: reading.Join = None,
     columns: reading.Columns = None,
+    tag_names: reading.TagNames = None,
     spans_as: reading.SpansAs = None,
     amended: Annotated[
         Literal["update", "skip"] | None,
@@ -82,6 +83,7 @@ def import_(
         seed=seed,
         spans_as=spans_as,
         columns=tuple(listed(columns)),
+        tag_names=tuple(listed(tag_names)),
         skip_bad=skip_bad,
     )
     target, split = Project(project), split and part_named(split)

@@ -1,5 +1,6 @@
 """BioC, as XML or JSON. Passages, or their sentences, hold the text."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -18,6 +19,7 @@ from alner_tui.formats.plumbing.records import Id, Record, read_records, shaped
 from alner_tui.text import Document, Span
 
 _DEEPEST = 50
+_LAYER = re.compile(r"(?:[a-z]\w*\.)+[A-Z]\w*")
 _JSON_KEYS = ("documents", "passages", "pubtator3")
 
 
@@ -94,7 +96,7 @@ def _document(element: Element, is_labelled: bool, where: str, source: Source) -
     try:
         spans = locate(text, mentions, source.notices)
     except AlnerError:
-        if not parts:
+        if all(part.isascii() for _, part in parts) and starts == [offset for offset, _ in parts]:
             raise
         spans = _located_by_part(parts, starts, mentions, source.notices)
     placed = sum(a.find("location") is not None for a in element.iter("annotation"))
@@ -130,8 +132,10 @@ def _number(text: str | None, where: str) -> int:
 
 
 def _type_of(annotation: Element) -> str:
-    infons = (i for i in annotation.findall("infon") if i.get("key", "").lower() == "type")
-    return next(((infon.text or "").strip() for infon in infons), "")
+    """INCEpTION gives its layer as the type, and the span's own type beside it."""
+    infons = {i.get("key", "").lower(): (i.text or "").strip() for i in annotation.findall("infon")}
+    kind = infons.get("type", "")
+    return (_LAYER.fullmatch(kind) and (infons.get("value") or infons.get("label"))) or kind
 
 
 def _mentions(document: Element, text: str, notices: Notices, where: str) -> Iterator[QuotedSpan]:

@@ -21,7 +21,8 @@ from alner_tui.text.tokens import Offsets
 
 _PIECE = r"\d{1,12} +\d{1,12}"
 _TEXT_BOUND = re.compile(rf"T\S*\s+(\S+) +({_PIECE}(?: *; *{_PIECE})*)(?:\s(.*))?")
-_ATTRIBUTE = re.compile(r"[AM]\S*\s+(\S+) +(T\S*)(?: +(.+))?")
+_ATTRIBUTE = re.compile(r"[AM]\S*\s+(\S+) +([TE]\S*)(?: +(.+))?")
+_EVENT = re.compile(r"(E\S*)\s+\S+:(T\S*)")
 # The note by which alner's own export says that a span's fragments are only its lines.
 _WRAPPED = re.compile(rf"#\S*\tAnnotatorNotes (T\S*)\tWrapped: ({_PIECE}(?:;{_PIECE})*)")
 _BREAK = re.compile(r"[\r\n]")
@@ -34,7 +35,10 @@ def read(source: Source) -> list[Document]:
     text = source.text()
     mentions: list[QuotedSpan] = []
     names, wrapped, values = [], {}, defaultdict[str, dict[str, str]](dict)
+    triggers = {}
     for where, line in source.label_lines():
+        if event := _EVENT.match(line.lstrip()):
+            triggers[event[1]] = event[2]
         if match := _TEXT_BOUND.fullmatch(line.lstrip()):
             mentions.append(QuotedSpan(_pieces(match[2]), match[1], match[3] or "", where))
             names.append(line.split(maxsplit=1)[0])
@@ -43,11 +47,13 @@ def read(source: Source) -> list[Document]:
         elif match := _WRAPPED.fullmatch(line.strip()):
             wrapped[match[1]] = _pieces(match[2])
         elif match := _OTHER.match(line.lstrip()):
-            source.notices[f"{_IGNORED.get(match[0][0], 'attributes of events')} ignored"] += 1
+            source.notices[f"{_IGNORED.get(match[0][0], 'other attributes')} ignored"] += 1
         elif mentions and _runs_on(mentions[-1], line):
             mentions[-1] = replace(mentions[-1], quote=f"{mentions[-1].quote}\n{line}")
         else:
             raise malformed("brat", "T1<tab>Type start end<tab>text", where)
+    for name in [name for name in values if name in triggers]:  # An event's go to its words.
+        values[triggers[name]] |= values.pop(name)
     spans = []
     for name, span in zip(names, _locate(text, mentions, source), strict=True):
         if name in wrapped and _within_lines(wrapped[name], text) == list(span.pieces):

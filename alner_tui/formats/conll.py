@@ -23,6 +23,7 @@ from alner_tui.text.tokens import Offsets
 
 _DOCSTART = "-DOCSTART-"
 _COMMENT = re.compile(r"#+ *[\w. ]+ ?[=:] ")
+_COLUMNS = re.compile(r"# global\.columns *=(.*?)\bFORM\b")  # CoNLL-U Plus names them.
 TITLE_LINES = 5  # A title or a header may come before the first token.
 
 
@@ -65,6 +66,8 @@ def _sentences(source: Source) -> Iterator[_Sentence]:
     lines = (line.strip(" \t") for _, line in source.label_lines())
     word, places = find_columns(x for x in lines if not (_opens_document(x) or _COMMENT.match(x)))
     for number, line in read_lines(source.path, source.options.encoding):
+        if named := _COLUMNS.match(line):
+            word = len(named[1].split())
         bare = line.strip(" \t\r\n")
         columns = cells_of(bare)
         tags = [columns[at] for at in places if len(columns) + at > word]
@@ -75,7 +78,7 @@ def _sentences(source: Source) -> Iterator[_Sentence]:
             sentence = None
             if bare:
                 document, facts = document + 1, dict(parse_qsl("&".join(bare.split()), True))
-        elif word and is_range(columns[0]):
+        elif word and is_range(columns[0]) and not is_tagged:
             continue
         elif is_tagged and not _COMMENT.match(bare):
             label = tags[0][2:]

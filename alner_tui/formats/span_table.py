@@ -9,21 +9,23 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from itertools import repeat
 from pathlib import Path
 from urllib.parse import parse_qsl, urlencode
 
 from alner_tui.errors import AlnerError, at_line
 from alner_tui.formats import warehouse
 from alner_tui.formats.plumbing.base import Notices, Outgoing, Source, document_as_read
-from alner_tui.formats.plumbing.offsets import QuotedSpan, locate, quote_of
+from alner_tui.formats.plumbing.offsets import QuotedSpan, locate, quote_of, same_words
 from alner_tui.formats.plumbing.output import atomic_file, spreadsheet_safe
 from alner_tui.formats.plumbing.tables import Table
-from alner_tui.text import Document, Span
+from alner_tui.text import Document, Span, Suggestion
 from alner_tui.text.markup import masked
 from alner_tui.text.spans import decode_span, encode_span
 from alner_tui.text.view import readable
 
 STARTS = ("start", "start_offset", "start_char", "begin", "span_start", "offset_start")
+_FLAGS = ("negated", "uncertain", "hypothetical", "historical", "family", "allergy")
 _NAMES = {
     "start": STARTS,
     "end": ("end", "end_offset", "end_char", "stop", "span_end", "offset_end"),
@@ -32,13 +34,12 @@ _NAMES = {
     "id": (*warehouse.NAMES["id"].split(), "note", "document", "file", "filename", "file_name"),
     "patient": tuple(warehouse.NAMES["patient"].split()),
     "text": ("note_text", "document_text", "report_text", "text"),
-    "annotator": ("annotator",),
-    "confidence": ("confidence",),
-    "details": ("details",),
-    "exact": ("exact",),
+    "confidence": ("confidence", "score"),
+    **{name: (name,) for name in ("annotator", "details", "exact", "context", *_FLAGS)},
 }
 _WRITTEN = {"id": "note_id", "patient": "patient_id"}
 _COLUMNS = "id patient start end label mention sentence details text exact".split()
+_YES = ("true", "yes", "y", "1", "1.0", "x")
 _OFFSET = re.compile(r"\s*(\d{1,7})(?:\.0)?\s*")
 
 
@@ -51,13 +52,20 @@ class Note:
 
     def on(self, document: Document, source: Source) -> Document:
         """The document, with these rows' spans."""
-        mentions = [_mention(row, where) for where, row in self.rows]
+        mentions = [_mention(row, where, document.text) for where, row in self.rows]
         spans = locate(document.text, mentions, source.notices)
         spans = [_detailed(span, *row) for span, row in zip(spans, self.rows, strict=True)]
         own = replace(document, annotator=self.document.annotator)
-        own = document_as_read(own, spans, True, source.notices)
-        is_guess = any(row.get("confidence", "").strip() for _, row in self.rows)
-        return source.as_suggestions(own) if is_guess and not source.options.spans_as else own
+        scores = [_confidence(row) for _, row in self.rows]
+        if source.options.spans_as == "labels" or all(score is None for score in scores):
+            return document_as_read(own, spans, True, source.notices)
+        offered = map(Suggestion, spans, scores, repeat(source.path.name))
+        return replace(own, suggestions=tuple(offered))
+
+
+def _confidence(row: dict[str, str]) -> float | None:
+    cell = row.get("confidence", "").strip().replace(",", ".")
+    return float(cell) if re.fullmatch(r"\d{0,3}\.?\d+(?:[eE]-\d+)?", cell) else None
 
 
 def _columns(table: Table, source: Source) -> dict[str, int]:
@@ -127,15 +135,21 @@ def without_note(note: Note) -> AlnerError:
     return AlnerError(problem, remedy, note.document.source)
 
 
-def _mention(row: dict[str, str], where: str) -> QuotedSpan:
+def _mention(row: dict[str, str], where: str, text: str) -> QuotedSpan:
     start, end = _OFFSET.fullmatch(row["start"]), _OFFSET.fullmatch(row["end"])
     if not (start and end):
         raise AlnerError("An offset is not a whole number.", "Correct it.", where)
     quote = None if "fragments" in row.get("details", "") else row.get("mention") or None
-    return QuotedSpan([(int(start[1]), int(end[1]))], row["label"], quote, where)
+    first, last = int(start[1]), int(end[1])
+    if quote and same_words(readable(masked(text)[first:last]), quote):  # Quoted as it reads.
+        quote = text[first:last]
+    return QuotedSpan([(first, last)], row["label"], quote, where)
 
 
 def _detailed(span: Span, where: str, row: dict[str, str]) -> Span:
+    listed = re.findall(r"(?:^|; )(\w+)", row.get("context", ""))  # As `predict` writes them.
+    flags = (n for n in sorted(_FLAGS) if n in listed or row.get(n, "").strip().lower() in _YES)
+    span = replace(span, attributes=tuple((name, True) for name in flags))
     if not row.get("details", "").startswith("{"):
         return span
     try:

@@ -44,7 +44,7 @@ def read(source: Source) -> Iterator[Document]:
         ):
             continue
         found = [own for own in cas.select(kind) if own.type.name == kind.name]
-        if any(feature.name == "Governor" for feature in kind.all_features):
+        if any(feature.name in ("Governor", "next") for feature in kind.all_features):
             source.notices["relations ignored"] += len(found)
             continue
         names = [

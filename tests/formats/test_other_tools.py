@@ -51,6 +51,22 @@ def test_one_note_comes_in_and_goes_out(tmp_path, name, text, spans):
 
 
 @pytest.mark.parametrize(
+    "content",
+    [
+        "0 4 Rash B-ADE\n5 10 after O\n11 12 5 O\n",
+        "n1\t1\tRash\tB-ADE\nn1\t2\tafter\tO\nn1\t3\t5\tO\n",
+        "1-1\tRash\tB-ADE\n1-2\tafter\tO\n1-3\t5\tO\n",
+        "# global.columns = ID UPOS FORM NER\n1\tN\tRash\tB-ADE\n2\tP\tafter\tO\n3\tX\t5\tO\n",
+        "Rash NN B-NP B-ADE\nafter IN B-PP O\n5 CD B-NP O\n",
+        "Rash B-ADE B-NP\nafter O B-PP\n5 O B-NP\n",
+    ],
+)
+def test_the_words_are_found_among_other_columns(tmp_path, content):
+    (document,) = read(put(tmp_path / "a.conll", content))
+    assert (document.text, mentions(document)) == ("Rash after 5", [RASH])
+
+
+@pytest.mark.parametrize(
     ("name", "stretches"),
     [
         ("prodigy_two_passes.jsonl", {(25, "ADE"), (25, "Drug")}),
@@ -106,9 +122,10 @@ def test_what_cannot_be_known_is_asked_for(name, message):
         read(INPUTS / name)
 
 
-def test_numbered_tags_and_encodings_take_a_flag():
-    (document,) = read(FORMATS / "hf_int.jsonl", tag_names=("O", "B-ADE", "I-ADE", "B-Drug"))
-    assert mentions(document) == [RASH, ASPIRIN]
+def test_numbered_tags_and_encodings_take_a_flag(tmp_path):
+    names = "--tag-names=O,B-ADE,I-ADE,B-Drug"
+    project = project_of(tmp_path / "p", FORMATS / "hf_int.jsonl", names)
+    assert mentions(export(project, tmp_path / "out.jsonl")[0][0]) == [RASH, ASPIRIN]
     for name, codec in (("fr-cp1252", None), ("ru-cp1251", "cp1251"), ("zh-gbk", "gbk")):
         path = INPUTS / "notes" / "ansi-encodings" / f"{name}.txt"
         assert read(path, encoding=codec)[0].text == path.read_bytes().decode(codec or "cp1252")
@@ -163,7 +180,8 @@ def test_brat_gets_a_fragment_for_each_line_and_names_that_it_allows(tmp_path):
 
 def test_brats_attributes_come_in_and_go_out(tmp_path):
     put(tmp_path / "in" / "n.txt", NOTE)
-    put(tmp_path / "in" / "n.ann", "A1\tnegated T1\nT1\tADE 0 4\tRash\nA2\tSeverity T1 mild\n")
+    ann = "A1\tnegated T1\nT1\tADE 0 4\tRash\nE1\tADE:T1\nA2\tSeverity E1 mild\n"
+    put(tmp_path / "in" / "n.ann", ann)
     (back,), _ = export(project_of(tmp_path / "p", tmp_path / "in"), tmp_path / "out", "brat")
     assert dict(back.spans[0].attributes) == {"negated": True, "Severity": "mild"}
     assert "Severity\tArg:<ENTITY>, Value:mild" in (tmp_path / "out/annotation.conf").read_text()

@@ -13,6 +13,7 @@ from alner_tui.errors import AlnerError
 from alner_tui.formats import conll, share, warehouse, word_table, xmi
 from alner_tui.formats.plumbing.base import Notices, ReadOptions, Source
 from alner_tui.formats.plumbing.files import open_text, suffix_of, unpacked_name
+from alner_tui.formats.plumbing.layers import PROJECT_FILE
 from alner_tui.formats.plumbing.tables import TABLES
 
 STANDOFF = {".ann": "brat", ".con": "i2b2", ".pipe": "share"}
@@ -89,8 +90,12 @@ def _walk(folder: Path, notices: Notices) -> Iterator[Path]:
         if "project.db" in files and Path(parent) != folder:
             folders.clear()  # A project's own files are not notes.
             continue
-        if "exportedproject.json" in files:  # INCEpTION's: its other files repeat these.
+        if any(map(PROJECT_FILE.fullmatch, files)):  # INCEpTION's: its other files repeat these.
             folders[:] = [name for name in ("annotation", "curation") if name in folders]
+            if not folders:
+                problem = "This project's annotations are in a form that only its own tool reads."
+                remedy = "Export it with UIMA CAS XMI or WebAnno TSV 3 as the secondary format."
+                raise AlnerError(problem, remedy, parent)
             continue
         files = [name for name in files if name.lower() != xmi.TYPE_SYSTEM]
         folders[:] = sorted(name for name in folders if not name.startswith((".", "__MACOSX")))
@@ -117,6 +122,8 @@ def _formats(paths: Iterable[Path], options: ReadOptions, notices: Notices) -> d
                 found.setdefault(path.parent.resolve() / path.name, (path, name))
             elif in_folder:
                 notices["files of another format skipped"] += 1
+            elif suffix_of(path) == ".zip":
+                raise AlnerError("This is an archive.", "Unpack it, and give the folder.", path)
             else:
                 problem = "The format of this file is not recognised."
                 raise AlnerError(problem, "Name it with --format.", path)

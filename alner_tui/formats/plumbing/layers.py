@@ -1,15 +1,22 @@
 """What INCEpTION's and WebAnno's formats share: layers of features, and a project's folders."""
 
+import json
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from alner_tui.formats.plumbing.base import Source, document_as_read
+from alner_tui.errors import AlnerError
+from alner_tui.formats.plumbing.base import Source, document_as_read, own_stretches
+from alner_tui.formats.plumbing.files import read_text
 from alner_tui.text import Document, Span
 from alner_tui.text.spans import attributes_of
 
+PROJECT_FILE = re.compile(r"exportedproject\d*\.json")
+
 _BUILT_IN = ("de.tudarmstadt.", "org.dkpro.", "uima.")
+_STRUCTURE = re.compile(r"\.(?:syntax|textspan|structured|util)\.|\.(?:Token|Sentence|Paragraph)$")
 _TYPE_FEATURES = ("value", "label", "type", "entitytype", "category", "tag", "class")
 _FLAGS = ("true", "false")
 
@@ -24,7 +31,8 @@ class Annotation(NamedTuple):
 
 def holds_entities(layer: str) -> bool:
     """The project's own layers and named entities do; tokens, lemmas and the like do not."""
-    return layer.endswith(".NamedEntity") or not layer.startswith(_BUILT_IN)
+    is_built_in = layer.startswith(_BUILT_IN) or _STRUCTURE.search(layer)
+    return layer.endswith(".NamedEntity") or not is_built_in
 
 
 def _type_feature(layer: str, features: Sequence[str], found: Sequence[Annotation]) -> str | None:
@@ -57,6 +65,9 @@ def layered_document(
                 is_whole &= not text[start:end].strip()
     if not layers or source.stem == "INITIAL_CAS":
         return replace(note, annotator=None)
+    if source.path in source.peers[0].once(_unfinished):
+        source.notices["notes that were not finished, of which only the spans count"] += 1
+        return replace(note, spans=tuple(spans), labelled=own_stretches(spans))
     return document_as_read(note, spans, is_whole, source.notices)
 
 
@@ -69,15 +80,56 @@ def _names(path: Path, stem: str) -> tuple[str, str | None]:
 
 
 def is_superseded(source: Source) -> bool:
-    """A curator's version stands for the annotators', and theirs for the untouched note."""
-    folder = source.path.resolve().parent
-    if folder.parent.name != "annotation":
-        return False
-    curated = folder.parent.parent / "curation" / folder.name
-    is_curated = curated in source.peers[0].once(_folders)
-    source.notices["annotators' versions passed over for the curator's"] += is_curated
-    return is_curated or (source.stem == "INITIAL_CAS" and len(list(folder.iterdir())) > 1)
+    """A curator's finished version stands for the annotators', and theirs for any other."""
+    is_passed_over = source.path in source.peers[0].once(_superseded)
+    notice = "versions passed over for the curator's finished one, or for the annotators'"
+    source.notices[notice] += is_passed_over and source.stem != "INITIAL_CAS"
+    return is_passed_over
 
 
-def _folders(source: Source) -> set[Path]:
-    return {peer.path.resolve().parent for peer in source.peers}
+def _versions(source: Source) -> dict[tuple[Path, str], list[tuple[str, Path]]]:
+    """For each project and note, whose each file is. A curator's has no name."""
+    versions: dict[tuple[Path, str], list[tuple[str, Path]]] = {}
+    for peer in source.peers:
+        folder = peer.path.resolve().parent
+        if folder.parent.name in ("annotation", "curation"):
+            who = peer.stem if folder.parent.name == "annotation" else ""
+            versions.setdefault((folder.parent.parent, folder.name), []).append((who, peer.path))
+    return versions
+
+
+def _superseded(source: Source) -> set[Path]:
+    unfinished, superseded = source.once(_unfinished), set()
+    for versions in source.once(_versions).values():
+        ranks = {
+            path: 0 if who == "INITIAL_CAS" else 2 if who else 1 if path in unfinished else 3
+            for who, path in versions
+        }
+        superseded |= {path for path, rank in ranks.items() if rank < max(ranks.values())}
+    return superseded
+
+
+def _unfinished(source: Source) -> set[Path]:
+    """A project exports a note as soon as someone opens it, and says elsewhere how far they got."""
+    versions = source.once(_versions)
+    started = {project: _started(project) for project in {project for project, _ in versions}}
+    return {
+        path
+        for (project, note), own in versions.items()
+        for who, path in own
+        if (note, who) in started[project]
+    }
+
+
+def _started(project: Path) -> set[tuple[str, str]]:
+    """Each note and person whose work is not finished."""
+    path = next((path for path in project.iterdir() if PROJECT_FILE.fullmatch(path.name)), None)
+    try:
+        facts = json.loads(read_text(path)) if path else {}
+        return {
+            (note["name"], note.get("user", ""))
+            for note in (*facts.get("source_documents", ()), *facts.get("annotation_documents", ()))
+            if note["state"] not in ("FINISHED", "CURATION_FINISHED")
+        }
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
+        raise AlnerError("This file is damaged.", "Export the project again.", path) from None
