@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
-from alner_tui.active.sampling import SampleMember, sampled_part, stratum_sizes
+from alner_tui.active.sampling import SampleMember, checks_lacking, sampled_part, stratum_sizes
 from alner_tui.active.seeds import generator
 from alner_tui.evaluation.estimates import Observation, StratifiedSample
 from alner_tui.evaluation.records import SampleReport
@@ -61,7 +61,8 @@ class CheckEvaluator:
         estimates = sample.estimates(rng := generator(0, 0, "intervals"))
         # Before any wave has enough checks, the shortfall is that of all of them.
         begun = sample if population else self._sample(self.members, predicted)
-        needed = {t: max(begun.shortfall(t), 1) for t in self.types if not estimates[t]}
+        fewest = max(checks_lacking(self.members, predicted.keys()), 1)
+        needed = {t: max(begun.shortfall(t), fewest) for t in self.types if not estimates[t]}
         spoken_for = {member.importing for member in population}
         report = SampleReport(
             checks=len(sample.observations),

@@ -3,6 +3,7 @@
 import random
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from math import ceil
 from typing import NamedTuple
 
 from alner_tui.evaluation.estimates import LEAST_COVER
@@ -75,20 +76,23 @@ def _by_wave(members: Iterable[SampleMember]) -> Iterable[list[SampleMember]]:
 
 
 def sampled_part(members: Sequence[SampleMember], answered: Collection[int]) -> list[SampleMember]:
-    """The members of the waves that have enough checks, in nearly all of their strata."""
-    part = []
-    for own in _by_wave(members):
-        checks = [member.stratum for member in own if member.sentence in answered]
-        begun = set(checks)
-        missed = [member for member in own if member.stratum not in begun]
-        is_enough = len(checks) >= min(_FEWEST_CHECKS, len(own) / 2)
-        # A boosted stratum is small, but may hold most of a rare type.
-        is_covered = len(missed) <= (1 - LEAST_COVER) * len(own) and all(
-            m.boost == 1 for m in missed
-        )
-        if is_enough and is_covered:
-            part += own
-    return part
+    """The members of the waves that have enough checks."""
+    return [m for wave in _by_wave(members) if not _lacking(wave, answered) for m in wave]
+
+
+def checks_lacking(members: Sequence[SampleMember], answered: Collection[int]) -> int:
+    """The fewest further checks after which a score can speak for some wave."""
+    return min((_lacking(wave, answered) for wave in _by_wave(members)), default=0)
+
+
+def _lacking(wave: Sequence[SampleMember], answered: Collection[int]) -> int:
+    """A wave needs a number of checks, and one in nearly all of its strata."""
+    checks = Counter(member.stratum for member in wave if member.sentence in answered)
+    missed = [member for member in wave if member.stratum not in checks]
+    if len(missed) <= (1 - LEAST_COVER) * len(wave):
+        missed = [m for m in missed if m.boost > 1]  # Small, but they may hold most of a rare type.
+    fewest = min(_FEWEST_CHECKS, ceil(len(wave) / 2))
+    return max(fewest - checks.total(), len({member.stratum for member in missed}))
 
 
 def stratum_sizes(members: Iterable[SampleMember]) -> dict[str, float]:

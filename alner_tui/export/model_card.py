@@ -2,6 +2,7 @@
 
 import re
 
+from alner_tui.evaluation.records import SampleReport
 from alner_tui.learners.registry import LEARNERS
 from alner_tui.store.models import Card, CardScores
 from alner_tui.text.sentences import SentenceMode
@@ -21,26 +22,35 @@ def describe_scores(scores: CardScores | None) -> str:
             "This model has no scores: its project had neither a test split nor a labelled "
             "held-out sample, and scores on sentences that a strategy chose would be biased."
         )
+    if scores.sample and not scores.sample.imports:
+        return scores.sample.scope
     source = {
         "test": f"on the project's {scores.sentences:,} test sentences",
-        "held-out": f"estimated from a stratified random sample of {scores.sentences:,} held-out "
-        "sentences, with 95% intervals",
+        "held-out": f"estimated from {scores.sentences:,} random checks, with 95% intervals",
     }[scores.source]
+    scope = f" {scores.sample.scope}" if scores.sample else ""
     seen = scores.seen_in_training
     caveat = f" {seen:,} of them also occur in training, which flatters the scores." if seen else ""
-    return f"Lenient scores (any overlap counts), {source}.{caveat}"
+    return f"Lenient scores (any overlap counts), {source}.{scope}{caveat}"
 
 
 def score_rows(scores: CardScores) -> list[list[str]]:
     rows = []
     for label, own in scores.types.items():
         if own is None:
-            rows.append([label, "", "", "", "too few to say", ""])
+            rows.append([label, "", *_unscored(scores.sample or SampleReport(), label), ""])
             continue
         f1 = f"{own.f1:.3f}" + (" ({:.2f}-{:.2f})".format(*own.interval) if own.interval else "")
         figures = (f"{own.precision:.3f}", f"{own.recall:.3f}", f1, f"{own.strict_f1:.3f}")
         rows.append([label, f"{own.spans:,}", *figures])
     return rows
+
+
+def _unscored(sample: SampleReport, label: str) -> tuple[str, str, str]:
+    """The cells for precision, recall and F1. A rare type has a precision long before the rest."""
+    precision = sample.precisions.get(label)
+    too_few = ": ".join(filter(None, ("too few to say", sample.shortfall(label))))
+    return "{:.3f} ({:.2f}-{:.2f})".format(*precision) if precision else "", "", too_few
 
 
 def render_card(card: Card) -> str:

@@ -120,7 +120,8 @@ class ImportJob:
         if document.group not in (None, known["grp"]) and known["grp"] != known["name"]:
             return "other text, of another patient"
         if not is_amendment(known["text"], document.text):
-            if self._options.amended is None:
+            is_same_patient = document.group == known["grp"] != known["name"]
+            if self._options.amended is None and not is_same_patient:
                 return "other text"
             self.counts.rewritten.append(document.id)
         return ""

@@ -80,14 +80,18 @@ def new_labels(
         now = resolve(rows, types.names)
         if own and _says(resolve(own, types.names), label, types):
             same = [row for row in own if _says(row, label, types)][-1:] or own
-            repeats = [(row.id, importing) for row in same]
-            db.executemany("INSERT OR IGNORE INTO repeated_labels VALUES (?, ?)", repeats)
-        elif label.annotator != IMPORT or not _says(now, label, types):
+        elif label.annotator == IMPORT and _says(now, label, types):
+            same = [row for row in rows if row.origin == IMPORT and _says(row, label, types)]
+        else:
             was_known = now.types is None or bool(now.types & (label.types or now.types))
             notices["sentences relabelled: this replaces an import, and disputes a person"] += (
                 was_known
             )
             yield label
+            continue
+        # So that these rows outlast an undo of the import that brought them.
+        repeats = [(row.id, importing) for row in same]
+        db.executemany("INSERT OR IGNORE INTO repeated_labels VALUES (?, ?)", repeats)
 
 
 def _says(old: Label | Consensus, new: Label, types: TypeTable) -> bool:

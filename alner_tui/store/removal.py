@@ -2,6 +2,7 @@
 
 import json
 import mmap
+import re
 import shutil
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -98,13 +99,14 @@ def _telling_sentences(project: Project) -> list[str]:
 def _forget_file_names(project: Project, removal: Removal) -> None:
     """A file is often named after its patient."""
     names = {removal.name, *(d.id.partition("#")[0] for d in removal.rows.values())}
-    project.db.executemany(
-        "UPDATE imports SET source = '' WHERE instr(source, ?)",
-        ((part,) for name in names for part in name.split("/") if part),
-    )
-    project.db.executemany(
-        "UPDATE suggestions SET source = '' WHERE instr(source, ?)", [(removal.name,)]
-    )
+    parts = (re.escape(part) for name in names for part in name.split("/") if part)
+    named = re.compile(rf"(?<![^\W_])(?:{'|'.join(parts)})(?![^\W_])")
+    for table in ("imports", "suggestions"):
+        sources = project.db.execute(f"SELECT DISTINCT source FROM {table}").fetchall()
+        project.db.executemany(
+            f"UPDATE {table} SET source = '' WHERE source = ?",
+            [(source,) for (source,) in sources if named.search(source)],
+        )
 
 
 def wipe(project: Project, runs: RunStore) -> None:

@@ -25,7 +25,10 @@ _UNLISTED = """SELECT id FROM live_sentences AS s WHERE held_out AND NOT EXISTS 
 
 
 def read_sample(db: sqlite3.Connection) -> list[SampleMember]:
-    query = """SELECT sentence, wave || ' ' || stratum, lot, stands_for, boost, wave, s.import
+    """A sentence that an amendment left unchanged still counts for the import that brought it."""
+    query = """SELECT sentence, wave || ' ' || stratum, lot, stands_for, boost, wave, coalesce((
+            SELECT min(import) FROM placements AS p JOIN documents AS d ON d.id = p.document
+            WHERE p.sentence = s.id), s.import)
         FROM sample CROSS JOIN live_sentences AS s ON s.id = sentence"""
     return [SampleMember(*row) for row in db.execute(query).fetchall()]
 

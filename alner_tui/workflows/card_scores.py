@@ -35,13 +35,16 @@ class CardScorer:
             and table[label].model_copy(update={"f1": estimate.f1, "interval": estimate[1:]})
             for label, estimate in evaluation.estimates.items()
         }
+        # The test split may be older than a type, and an average without it would hide that.
+        unread = [t for t in model.types if not any(e.offers(t) for e in self.examples)]
+        unscored = dict.fromkeys([*unread, "micro", "macro"] if unread else ())
         known = {example.sentence.text for example in trained_on}
         return CardScores(
             source="held-out" if self._checks else "test",
             fingerprint=self.fingerprint,
             sentences=evaluation.sample.checks if evaluation.sample else len(self.examples),
             seen_in_training=sum(example.sentence.text in known for example in self.examples),
-            types=estimated or dict(table),
+            types=estimated or {t: table[t] for t in table if t not in unscored} | unscored,
             sample=evaluation.sample,
         )
 
