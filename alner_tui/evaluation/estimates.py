@@ -110,7 +110,9 @@ class StratifiedSample:
         spans = np.sum([own[:, measure.counted].sum(axis=1) for own in outcomes.values()], axis=0)
         weighted = np.sum([weights[t][:, None] * outcomes[t] for t in labels], axis=0)
         together = (spans**2).sum() / spans.sum()  # Spans in the sentence of a typical span.
-        heaviest = together * max(own.max() for own in weights.values())
+        # Precision rests on the sentences that the model marks, which are sampled far more densely.
+        relevant = spans > 0 if measure is _PRECISION else slice(None)
+        heaviest = together * max(own[relevant].max() for own in weights.values())
         draws, unseen = shares @ weighted, heaviest * rng.exponential(size=(_DRAWS, 1))
         low = np.quantile(measure.of(draws + unseen * (0, 1, 0)), 0.025)
         high = np.quantile(measure.of(draws + unseen * (1, 0, 0)), 0.975)
