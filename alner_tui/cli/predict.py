@@ -67,10 +67,11 @@ def predict(
         predictor = Predictor(model, sentences)
         if model_folder(model) != model and (changed := what_changed(Project(model))):
             print(f"Note: {changed} after this model was trained.", file=sys.stderr)
-        if unlearned := ", ".join(predictor.card.unlearned):
+        unlearned = [t for t in predictor.card.unlearned if t in job.types or not job.types]
+        if unlearned:
             print(
-                f"Note: the model has not learned {unlearned} yet, so it finds few of them or none."
-                " Label more, then train again.",
+                f"Note: the model has not learned {', '.join(unlearned)} yet. Do not rely on what"
+                " it marks or misses of these. Label more of them, and train again.",
                 file=sys.stderr,
             )
         done = predict(predictor, job, notices, bar.show, skipped)

@@ -104,7 +104,7 @@ def predict(
 ) -> Done:
     """The output takes its name once it is whole. `skipped` gets the notes that were left out."""
     for name in job.types:
-        if name not in predictor.model.types:
+        if name not in (*predictor.model.types, *predictor.card.unlearned):
             raise unknown("entity type", name, predictor.model.types)
     watch("reading", 0)
     key, total, columns = _survey(predictor, job, notices, skipped)

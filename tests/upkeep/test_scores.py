@@ -183,7 +183,9 @@ def test_a_changed_learner_or_lexicon_is_trained_again(project, tmp_path):
 
     first = exported()
     assert exported() == first
-    run("lexicon", "add", "-p", project.root, put(tmp_path / "t.txt", "zorbitol"), "--label", "Drug")
+    run(
+        "lexicon", "add", "-p", project.root, put(tmp_path / "t.txt", "zorbitol"), "--label", "Drug"
+    )
     assert (second := exported()) != first
     (project.root / "alner.yaml").write_text("learner: features\nseeds: [7]\n")
     assert exported() != second
