@@ -23,7 +23,7 @@ from alner_tui.text.tokens import Offsets
 
 _DOCSTART = "-DOCSTART-"
 _COMMENT = re.compile(r"#+ *[\w. ]+ ?[=:] ")
-_COLUMNS = re.compile(r"# global\.columns *=(.*?)\bFORM\b")  # CoNLL-U Plus names them.
+_COLUMNS = re.compile(r"#\sglobal\.columns\s*=(.*?)\bFORM\b")  # CoNLL-U Plus names them.
 TITLE_LINES = 5  # A title or a header may come before the first token.
 
 

@@ -119,7 +119,7 @@ def _reading(record: Record, where: str, source: Source) -> Document:
     group = row.doc or (not row.id and str((row.meta or {}).get("id") or "")) or None
     annotator = None if _TIME.search(row.annotator) else row.annotator or None
     note = Document(row.id, row.text, group=group, source=where, annotator=annotator)
-    answer = (row.answer or "").lower()
+    answer = (row.answer or "").strip().lower()
     if answer != "accept" and (answer or row.spans is None):
         notices["rows that were not accepted, taken as unlabelled"] += bool(answer)
         return note

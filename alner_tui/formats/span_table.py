@@ -15,17 +15,24 @@ from urllib.parse import parse_qsl, urlencode
 
 from alner_tui.errors import AlnerError, at_line
 from alner_tui.formats import warehouse
-from alner_tui.formats.plumbing.base import Notices, Outgoing, Source, document_as_read
+from alner_tui.formats.plumbing.base import (
+    LONGEST_DOCUMENT,
+    Notices,
+    Outgoing,
+    Source,
+    document_as_read,
+)
 from alner_tui.formats.plumbing.offsets import QuotedSpan, locate, quote_of, same_words
 from alner_tui.formats.plumbing.output import atomic_file, spreadsheet_safe
-from alner_tui.formats.plumbing.tables import Table
+from alner_tui.formats.plumbing.tables import Table, as_number
 from alner_tui.text import Document, Span, Suggestion
 from alner_tui.text.markup import masked
 from alner_tui.text.spans import decode_span, encode_span
+from alner_tui.text.tokens import Offsets
 from alner_tui.text.view import readable
 
 STARTS = ("start", "start_offset", "start_char", "begin", "span_start", "offset_start")
-_FLAGS = ("negated", "uncertain", "hypothetical", "historical", "family", "allergy")
+_FLAGS = ("allergy", "family", "historical", "hypothetical", "negated", "uncertain")
 _NAMES = {
     "start": STARTS,
     "end": ("end", "end_offset", "end_char", "stop", "span_end", "offset_end"),
@@ -40,7 +47,6 @@ _NAMES = {
 _WRITTEN = {"id": "note_id", "patient": "patient_id"}
 _COLUMNS = "id patient start end label mention sentence details text exact".split()
 _YES = ("true", "yes", "y", "1", "1.0", "x")
-_OFFSET = re.compile(r"\s*(\d{1,7})(?:\.0)?\s*")
 
 
 @dataclass
@@ -56,16 +62,11 @@ class Note:
         spans = locate(document.text, mentions, source.notices)
         spans = [_detailed(span, *row) for span, row in zip(spans, self.rows, strict=True)]
         own = replace(document, annotator=self.document.annotator)
-        scores = [_confidence(row) for _, row in self.rows]
+        scores = [as_number(row.get("confidence", "")) for _, row in self.rows]
         if source.options.spans_as == "labels" or all(score is None for score in scores):
             return document_as_read(own, spans, True, source.notices)
         offered = map(Suggestion, spans, scores, repeat(source.path.name))
         return replace(own, suggestions=tuple(offered))
-
-
-def _confidence(row: dict[str, str]) -> float | None:
-    cell = row.get("confidence", "").strip().replace(",", ".")
-    return float(cell) if re.fullmatch(r"\d{0,3}\.?\d+(?:[eE]-\d+)?", cell) else None
 
 
 def _columns(table: Table, source: Source) -> dict[str, int]:
@@ -80,22 +81,35 @@ def _columns(table: Table, source: Source) -> dict[str, int]:
         for role, names in _NAMES.items()
     }
     columns = {role: at for role, at in found.items() if at is not None}
-    first = table.first() or []
-    if first and "mention" not in columns and {"text", "start", "end"} <= columns.keys():
-        start, end = (_OFFSET.fullmatch(first[columns[edge]]) for edge in ("start", "end"))
-        if start and end and len(first[columns["text"]]) == int(end[1]) - int(start[1]):
+    if "mention" not in columns and {"text", "start", "end"} <= columns.keys():
+        lengths = [(end - start, len(row["text"])) for start, end, row in _placed(table, columns)]
+        if lengths and all(abs(span - text) <= 1 for span, text in lengths):
             columns["mention"] = columns.pop("text")  # It is the span's text, not the note's.
     return columns
 
 
+def _placed(table: Table, columns: dict[str, int]) -> list[tuple[int, int, dict[str, str]]]:
+    """Those of the first rows that hold offsets."""
+    rows = ({role: cells[at] for role, at in columns.items()} for cells in table.top())
+    return [(*edges, row) for row in rows if (edges := _edges(row))]
+
+
+def _edges(row: dict[str, str]) -> Offsets | None:
+    start, end = as_number(row["start"]), as_number(row["end"])
+    if start is None or end is None or start % 1 or end % 1 or end > LONGEST_DOCUMENT:
+        return None
+    return int(start), int(end)
+
+
 def fits(table: Table, source: Source) -> bool:
+    """A table of notes may also have a start, an end and a type, but as dates."""
     if table.column(*STARTS) is None:
         return False
-    columns, first = _columns(table, source), table.first()
-    if not first or not {"start", "end", "label"} <= columns.keys():
+    columns = _columns(table, source)
+    if not {"start", "end", "label"} <= columns.keys():
         return False
-    edges = [first[columns[edge]] for edge in ("start", "end")]
-    return all(map(_OFFSET.fullmatch, edges)) or not (first[columns["label"]] or any(edges))
+    own = (cells[columns[role]] for cells in table.top() for role in ("start", "end", "label"))
+    return bool(_placed(table, columns)) or not any(own)
 
 
 def lacks_text(table: Table, source: Source) -> bool:
@@ -136,19 +150,17 @@ def without_note(note: Note) -> AlnerError:
 
 
 def _mention(row: dict[str, str], where: str, text: str) -> QuotedSpan:
-    start, end = _OFFSET.fullmatch(row["start"]), _OFFSET.fullmatch(row["end"])
-    if not (start and end):
+    if not (edges := _edges(row)):
         raise AlnerError("An offset is not a whole number.", "Correct it.", where)
     quote = None if "fragments" in row.get("details", "") else row.get("mention") or None
-    first, last = int(start[1]), int(end[1])
-    if quote and same_words(readable(masked(text)[first:last]), quote):  # Quoted as it reads.
-        quote = text[first:last]
-    return QuotedSpan([(first, last)], row["label"], quote, where)
+    if quote and same_words(readable(masked(text)[slice(*edges)]), quote):  # Quoted as it reads.
+        quote = text[slice(*edges)]
+    return QuotedSpan([edges], row["label"], quote, where)
 
 
 def _detailed(span: Span, where: str, row: dict[str, str]) -> Span:
     listed = re.findall(r"(?:^|; )(\w+)", row.get("context", ""))  # As `predict` writes them.
-    flags = (n for n in sorted(_FLAGS) if n in listed or row.get(n, "").strip().lower() in _YES)
+    flags = (n for n in _FLAGS if n in listed or row.get(n, "").strip().lower() in _YES)
     span = replace(span, attributes=tuple((name, True) for name in flags))
     if not row.get("details", "").startswith("{"):
         return span

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from alner_tui.errors import AlnerError, at_line, unknown
 from alner_tui.formats.plumbing.base import Source
-from alner_tui.formats.plumbing.tables import Table, column_key
+from alner_tui.formats.plumbing.tables import Table, as_number, column_key
 from alner_tui.text import Document
 
 # The usual names of each column, the likeliest first.
@@ -104,11 +104,7 @@ def _parts(
             problem = "This row has no note id, so it cannot be joined to its note."
             raise AlnerError(problem, "Fill it in.", at_line(source.path, row))
         source.notices[note] += 1
-        number = (
-            None
-            if version is None
-            else re.fullmatch(r"[vV]?(\d+(?:\.\d+)?)", cells[version].strip())
-        )
+        number = None if version is None else as_number(cells[version].lstrip("vV "))
         yield _Part(
             as_id(name),
             as_id(patient),
@@ -116,7 +112,7 @@ def _parts(
             row,
             text,
             json.dumps(others) if others else "",
-            float(number[1]) if number else 0,
+            number or 0,
         )
 
 

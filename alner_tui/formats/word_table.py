@@ -21,10 +21,9 @@ def is_header(line: str) -> bool:
 
 
 def fits(table: Table) -> bool:
-    word, tag, first = table.column(*WORDS), table.column(*_TAGS), table.first()
-    return (
-        word is not None and tag is not None and bool(first and TAG.fullmatch(first[tag].strip()))
-    )
+    if table.column(*WORDS) is None or (tag := table.column(*_TAGS)) is None:
+        return False
+    return any(TAG.fullmatch(cells[tag].strip()) for cells in table.top())
 
 
 def read(table: Table, source: Source) -> Iterator[Document]:

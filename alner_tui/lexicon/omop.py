@@ -32,7 +32,7 @@ def read_omop(source: TermSource, labels: Sequence[str]) -> Iterator[Term]:
     for code, name, domain, vocabulary, kind, rank, invalid in _rows(source, _CONCEPT):
         if domain not in domains:
             source.notices["concepts of other domains left out"] += 1
-        elif invalid.strip() in ("D", "U"):  # Deleted or updated.
+        elif invalid in ("D", "U"):  # Deleted or updated.
             source.notices["invalid concepts left out"] += 1
         else:
             (standard if rank == "S" else others)[code] = Concept(code, name)
@@ -54,7 +54,9 @@ def _rows(source: TermSource, names: Sequence[str]) -> Iterator[Sequence[str]]:
     for name in names:
         if table.column(name) is None:
             raise unknown("column", name, [cell[:40] for cell in table.header], source.path)
-    return map(itemgetter(*map(table.column, names)), (cells for _, cells in table.rows))
+    return map(
+        itemgetter(*map(table.column, names)), ([*map(str.strip, cells)] for _, cells in table.rows)
+    )
 
 
 def _domains(source: TermSource, labels: Sequence[str]) -> set[str]:

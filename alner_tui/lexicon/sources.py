@@ -26,7 +26,7 @@ _BY_OPENING = {
     "umls": re.compile(r"\A\s*C?\d+\|[A-Z]{3}\|"),
     "snomed": re.compile(r"\A\s*id\teffectiveTime\t", re.IGNORECASE),
     "meddra": re.compile(r"\A\s*\d+\$"),
-    "omop": re.compile(r"concept_id\W+concept_name\W+domain_id.*invalid_reason", re.IGNORECASE),
+    "omop": re.compile(r"^(?=.*concept.?name)(?=.*domain.?id)(?=.*invalid.?reason)", re.I | re.M),
 }
 _BY_SUFFIX = {".obo": "obo", ".rrf": "umls", ".asc": "meddra", **dict.fromkeys(TABLES, "table")}
 _MARKUP = re.compile(r'\s*(?:<[?!a-zA-Z]|\{\s*"|\[\s*["{])')

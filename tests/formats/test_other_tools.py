@@ -138,6 +138,17 @@ def test_an_unquoted_table_has_a_note_a_line(name):
     assert [[d.id, d.group, d.text] for d in read(path)] == expected
 
 
+def test_a_quoted_header_shows_that_cells_are_quoted(tmp_path):
+    content = '"id"\t"text"\n"n1"\t"Dizzy\nn2\tstill"\n"n3"\t"Well"\n'
+    assert [d.id for d in read(put(tmp_path / "a.tsv", content))] == ["n1", "n3"]
+
+
+def test_versions_as_a_european_spreadsheet_saves_them(tmp_path):
+    content = (FORMATS / "epic_versions.csv").read_text().replace(",", ";").replace("00.", "00,")
+    (document,) = read(put(tmp_path / "a.csv", content))
+    assert document.text.endswith("It faded.")
+
+
 def test_a_null_text_is_skipped_and_counted(tmp_path):
     notes = Counter()
     assert [d.id for d in read(INPUTS / "notes" / "jsonl-null-text", notes=notes)] == ["a"]

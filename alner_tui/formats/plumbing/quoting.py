@@ -11,10 +11,12 @@ def is_unquoted(lines: Iterable[str], separator: str, width: int) -> bool:
     """Databases write a row a line and quote nothing.
 
     The sign of that is a quote mark which encloses no cell, on a whole row between whole rows.
-    The signs against are a doubled mark, and a row that runs over several lines.
+    The signs against are a quoted header, a doubled mark, and a row that runs over several lines.
     """
     lead, was_whole, is_stray = 0, True, False
-    for line in lines:
+    for number, line in enumerate(lines):
+        if number == 0 and line.startswith('"'):
+            return False
         if line.isspace():
             continue
         is_whole = line.count(separator) == width - 1

@@ -41,11 +41,11 @@ class Table:
     is_named: bool  # Whether the header holds a wanted name; if not, it may be a row of data.
     other_sheets: int = 0  # With another header, and so not read.
 
-    def first(self) -> list[str] | None:
-        """The first row's cells. It stays among the rows."""
-        rows = list(islice(self.rows, 1))
+    def top(self) -> list[list[str]]:
+        """The cells of the first few rows, which stay among the rows."""
+        rows = list(islice(self.rows, 5))
         self.rows = chain(rows, self.rows)
-        return rows[0][1] if rows else None
+        return [cells for _, cells in rows]
 
     def column(self, *names: str) -> int | None:
         """The column with the first of these names that the header has."""
@@ -209,6 +209,12 @@ def _as_text(value: object) -> str:
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
     return value.decode() if isinstance(value, bytes) else str(value)
+
+
+def as_number(cell: str) -> float | None:
+    """As a spreadsheet may write it, with an exponent or a decimal comma."""
+    is_number = re.fullmatch(r"\s*\d{0,15}[.,]?\d{1,20}(?:[eE][+-]?\d\d?)?\s*", cell)
+    return float(cell.replace(",", ".")) if is_number else None
 
 
 def _filled(view: _View) -> Iterator[Row]:
