@@ -67,6 +67,7 @@ FORMS = {
     ),
     "RTF": Form(rtf_word, breaks("\\par\r\n"), r"{\rtf1\ansi{\fonttbl{\f0 Arial;}}\fs20 ", "}"),
     "HL7": Form(hl7_word, breaks("\\.br\\")),
+    "HL7 repetitions": Form(hl7_word, breaks("~")),
     "backslashes": Form(gap=breaks("\\r\\n")),
     "vertical tabs": Form(gap=breaks("\v")),
     "invisible characters": Form(

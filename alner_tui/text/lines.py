@@ -36,7 +36,7 @@ def _unfolded(line: str) -> str:
     """Typists also leave two spaces, after a full stop or by a slip. Those alone prove nothing."""
     gaps = list(_GAP.finditer(line))
     inner = [gap for gap in gaps if line[gap.start() - 1] not in ".!?"]
-    signs = sum(
+    signs = sum(len(part) < 50 and bool(standard_kind(part)) for part in _GAP.split(line)) + sum(
         len(gap[0]) > 3
         or line[gap.start() - 1] == ":"
         or bool(ITEM.match(line, gap.end()) or field_in(line[gap.end() : gap.end() + 60]))

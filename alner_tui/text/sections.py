@@ -25,8 +25,10 @@ _PROSE = re.compile(
     r"\b(?:is|are|was|were|has|had|showed|shows|revealed|included|said|states|s?he|they|we)\b", re.I
 )
 _INSTRUCTION = re.compile(
-    r"(?:(?:we|i) )?(?:will|plan|start|continue|stop|hold|recommend|advise|refer|order)\b", re.I
+    r"[\W\d]*+(?:(?:we|i) )?(?:will|plan|start|continue|stop|hold|recommend|advise|refer|order)\b",
+    re.I,
 )
+_STORY = re.compile(r"(?:s?he|(?:the )?patient|pt|we|today|on (?:admission|day))\b", re.I)
 _LINE_BREAK = re.compile(r"\r\n|\r|\n")
 
 
@@ -102,7 +104,7 @@ class _Outline:
     def __init__(self, is_capitals: bool) -> None:
         self.is_capitals = is_capitals
         self.section = self.field = ""
-        self.follows_heading = self.follows_item = False
+        self.follows_heading = self.follows_item = self.is_tight = False
 
     @property
     def is_in_list(self) -> bool:
@@ -111,6 +113,10 @@ class _Outline:
     def read(self, place: _Place) -> str:
         if self.field and self._ends_field(place):
             self.field = ""
+        if self.follows_heading:
+            self.is_tight = place.before == 1
+        elif place.before > 1 and self.is_tight and self._ends_section(place):
+            self.section = ""
         field = field_in(place.text)
         name = _alone(place.text) if place.before and place.after and not field else ""
         is_heading = bool(name) and self._is_heading(name, place)
@@ -121,6 +127,11 @@ class _Outline:
         self.follows_heading = is_heading or bool(field and not field.has_value)
         self.follows_item = bool(name) and not is_heading
         return self.field or self.section
+
+    def _ends_section(self, place: _Place) -> bool:
+        """A paragraph of prose below a list of relatives or allergies is the patient's story."""
+        is_apart = section_kind(self.section) in (SectionKind.ALLERGIES, SectionKind.FAMILY_HISTORY)
+        return is_apart and bool(_STORY.match(place.text) or _INSTRUCTION.match(place.text))
 
     def _ends_field(self, place: _Place) -> bool:
         """`FHx: ...` must not make the lines after it a relative's."""

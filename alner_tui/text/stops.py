@@ -15,10 +15,11 @@ _OTHER_STOPS = "。！？｡।॥؟۔։።፧။។"
 # A reference such as `( 6.1 )` belongs to the sentence before it. A space can be missing.
 _STOP = re.compile(
     rf"[.!?{_OTHER_STOPS}](?:(?<=[.!?])[\"')\]’”»]*+\s++(?=\S)(?!\(\s*\d+\.\d[\d\s.,]{{0,30}}\))"
-    r"|(?<=[a-z]{4}\.)(?=[A-Z][a-z]+ )|(?<![.!?])[」』”）]*+\s*+(?=\S))"
+    r"|(?<=[a-z]{4}\.)(?=[A-Z][a-z]+[ :])|(?<![.!?])[」』”）]*+\s*+(?=\S))"
 )
 _LAST_WORD = re.compile(r"(?:\w*\d-\d\w*|\w*)[\w.]*")  # Matched backwards.
 _NEXT_WORD = re.compile(r"[^\s,;:)]{0,24}")
+_COUNTED = re.compile(r"(?:\d|[Oo]ne|[Tt]wo|mg|[Oo]ral) ?\w+$")
 _DOTTED = re.compile(r"(?:[^\W\d_]\d*\.)+(?:\d[\d-]*)?[^\W\d_]")
 
 _TITLES = _words("dr drs mr mrs ms prof st vs v cf fig approx e.g i.e incl ca")
@@ -29,6 +30,8 @@ _PREFIXES = _words(
     z.n v.a z.b u.a d.h bzw ggf evtl inkl li re bds art arter diab akt ak sek rez pat fr sra
     mme mlle insuf enf"""
 )
+# These do so only with a capital of their own: `Tab. Paracetamol`, but `Take 1 tab. Rest.`
+_OPENING_FORMS = _words("Tab Tabs Cap Caps Inj Syp Syr Susp Oint Neb Sod Pot Mag Calc Ferr")
 _DOSING = _words("mg mcg ml g kg oz tsp meq iu cc bid tid qid qd qhs b.i.d t.i.d q.i.d q.d q.h.s")
 _SHORT_FORMS = _DOSING | _words(
     """al etc no pt pts tab tabs cap caps inj hr hrs min wk wks mo yr yrs po iv prn q hx dx sp spp
@@ -77,7 +80,7 @@ def _ends_sentence(text: str, start: int, stop: re.Match[str]) -> bool:
         return not (is_item or is_ordinal or _BEFORE_ORDINAL.search(before))
     if word in _TITLES:
         return written.isupper() and _opens(following)
-    if word in _PREFIXES:
+    if word in _PREFIXES or (written in _OPENING_FORMS and not _COUNTED.search(before)):
         if following.istitle() and len(following) > 2 and not following.endswith(_SPECIES):
             is_acronym = written.isupper()  # `He started ART. Viral load fell.`
             if is_acronym or following.endswith("ed") or _VERB_SOON.match(text, stop.end()):
@@ -86,7 +89,8 @@ def _ends_sentence(text: str, start: int, stop: re.Match[str]) -> bool:
     if (len(word) == 1 and word.isalpha()) or word in _SHORT_FORMS or _DOTTED.fullmatch(word):
         return _ends_after_short_form(word, following, text, stop.end())
     # A writer who gave this sentence a capital would give the next one a capital too.
-    is_unknown_short_form = following[:1].islower() and word.isalpha() and len(word) < 7
+    following = following.removesuffix(".")
+    is_unknown_short_form = word.isalpha() and (len(word) < 7 or written.istitle())
     return not (
         is_unknown_short_form
         and following.isalpha()

@@ -31,6 +31,10 @@ NOTES = Path(__file__).parents[1] / "inputs" / "notes"
         ("Medications: aspirin 81 mg\n@ 5 mg", "Medications"),
         ("## Past Medical History\n@", "Past Medical History"),
         ("**Allergies:** @", "Allergies"),
+        ("FHx: father had a stroke\n1. Start @", ""),
+        ("Family History:\nMother had a stroke.\n\nShe bled on @.", ""),
+        ("Family History:\nMother had a stroke.\n\nFather bled on @.", "Family History"),
+        ("ALLERGIES  Penicillin    CURRENT MEDICATIONS  @ 5 mg", "CURRENT MEDICATIONS"),
         ("Plan - give @", "Plan"),
         ("Results:\nPartial response (HCV RNA: 12) on @.", "Results"),
         ("Жалобы:\n@", "Жалобы"),
@@ -62,6 +66,18 @@ def test_no_term_is_cut_at_its_short_form():
         found = split_sentences(document.text)
         assert len(found) == count
         assert all(any(a <= s.start and s.end <= b for a, b, _ in found) for s in document.spans)
+
+
+@pytest.mark.parametrize(
+    "note",
+    [
+        "Grew Enterob. cloacae and Cand. albicans.| Has musc. pain.",
+        "Gave Inj. Ceftriaxone and Sod. Valproate.| Take 1 Tab.| Rest well.",
+    ],
+)
+def test_short_forms_of_other_wards(note):
+    text = note.replace("|", "")
+    assert [text[a:b] for a, b, _ in split_sentences(text)] == note.split("| ")
 
 
 def test_other_scripts():

@@ -8,7 +8,9 @@ from alner_tui.text.view import HIDDEN, View
 
 # Each reads what those before it left, so RTF inside HL7, or HTML that was escaped, reads too.
 _LAYERS = (
+    ("~", escapes.repetitions),
     ("\\", escapes.hl7),
+    ("{\\\\rtf", escapes.doubled),
     ("\\", rtf.edits),
     ("\\", escapes.backslashes),
     ("<", html.edits),
@@ -16,11 +18,12 @@ _LAYERS = (
     ("&", html.edits),
     ("&", escapes.entities),
     ("_x00", escapes.excel),
+    ("\x1b[", escapes.colours),
 )
-_BREAKS_AND_SPACES = re.compile("[\v\f\x1c-\x1e\x85\u2028\u2029]|([\xa0\u2000-\u200a\u202f])")
+_BREAKS_AND_SPACES = re.compile("[\v\f\x1c-\x1e\x85¶\u2028\u2029]|([\xa0\u2000-\u200a\u202f])")
 # A joiner shapes an emoji or an Indic or Arabic word, and in other text does nothing.
 _NEEDLESS = re.compile("(?<![\u0600-\U0010ffff])[\u200c\u200d]+|\xad\r?\n")
-_ODD = re.compile("[\x85\xa0\xad\u2000-\u200d\u2028\u2029\u202f]")
+_ODD = re.compile("[\x85¶\xa0\xad\u2000-\u200d\u2028\u2029\u202f]")
 
 
 @lru_cache(maxsize=1)  # The checks, the splitter and the store ask in turn.

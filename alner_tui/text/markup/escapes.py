@@ -21,7 +21,28 @@ _BACKSLASH = re.compile(
     rf"""{_PATH}|({_BREAK})|\\([t"'/])|((?:\\u[0-9a-fA-F]{{4}}){{1,2}})|\\x([0-9a-f]{{2}})"""
 )
 _ENTITY = re.compile(r"&(?:#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z][A-Za-z0-9]{1,30});|&nbsp")
+_REPEATED = re.compile(r"[:.~]~(?!\d+ ?[a-z%])")
+_TILDE = re.compile(r"(?<![ (])~|~(?! ?\d)")  # `~5 mg` is about 5 mg.
+_DOUBLED = re.compile(r"\\([\\nrt])")
+_COLOUR = re.compile(r"\x1b\[[\d;]{0,30}m")
 _EXCEL = re.compile(r"_x00(0[9ABD])_")
+
+
+def repetitions(text: str) -> Iterator[Edit]:
+    """HL7 can also send each line as a repetition of one field, with `~` between them."""
+    if "\n" not in text.strip() and text.count("~") > 1 and _REPEATED.search(text):
+        yield from ((*match.span(), "\n") for match in _TILDE.finditer(text))
+
+
+def doubled(text: str) -> Iterator[Edit]:
+    """RTF that was escaped once more, as a database's dump or JSON leaves it."""
+    for match in _DOUBLED.finditer(text):
+        yield *match.span(), {"\\": "\\", "t": "\t"}.get(match[1], "\n")
+
+
+def colours(text: str) -> Iterator[Edit]:
+    """A terminal's codes for colour and bold type."""
+    return ((*match.span(), "") for match in _COLOUR.finditer(text))
 
 
 def hl7(text: str) -> Iterator[Edit]:

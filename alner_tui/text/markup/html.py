@@ -24,7 +24,9 @@ _OPENING = re.compile(
     re.IGNORECASE,
 )
 _CLOSING = re.compile(r"</([a-z][\w:.-]*+)\s*+>", re.IGNORECASE)
-_SURE = re.compile(r"<(?:br\s*+/?|p|li|html)>", re.IGNORECASE)
+_SURE = re.compile(
+    r"<(?:(?:br\s*+/?|p|li|html|div)>|(?:br|p|div|span|font|body|html) [\w:-]++=)", re.IGNORECASE
+)
 _EMPTY_PARAGRAPH = re.compile(
     r"<p\b[^<>]*+>(?:\s|&nbsp;|&#160;|<(?!/?p\b)[^<>]*+>)*+</p>", re.IGNORECASE
 )
@@ -133,6 +135,8 @@ def edits(text: str) -> Iterator[Edit]:
             wanted = 2 if tag in paragraphs or is_empty else 1
             yield start, end, "\n" * (wanted - breaks)
             breaks = max(breaks, wanted)
+        elif tag == "sup" and opens and text[start - 2 : start] == "10":
+            yield start, end, "^"  # Or 10 to the 9th would read as 109.
         else:
             parts_cells = tag in _CELLS and not (breaks or is_spaced)
             is_spaced |= parts_cells

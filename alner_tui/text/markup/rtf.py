@@ -13,6 +13,9 @@ _TOKEN = re.compile(
     re.DOTALL,
 )
 _BYTE = re.compile(r"[\r\n]*+(?:\\'([0-9a-fA-F]{2})|([^\\{}]))")
+# A note that was cut from a longer document, or over several rows, has no opening brace.
+_FRAGMENT = re.compile(r"\\pard\b|\\par\b[^\\]*+\\(?:par|plain|fs?\d+|b0?)\b")
+_TEN = re.compile(r"(?<![a-z])10\{?$")
 _UNSHOWN = frozenset(
     """fonttbl colortbl stylesheet info pict object objdata listtable listoverridetable revtbl
     rsidtbl generator fldinst header headerl headerr headerf footer footerl footerr footerf
@@ -46,6 +49,8 @@ class _Group:
 
 def edits(text: str) -> Iterator[Edit]:
     done = 0
+    if "{\\rtf" not in text and _FRAGMENT.search(text):
+        yield from _Reader(text, 0).edits()
     while (start := text.find("{\\rtf", done)) >= 0:
         reader = _Reader(text, start)
         yield from reader.edits()
@@ -60,6 +65,7 @@ class _Reader:
         self.page, self.pages = 1252, dict[int, int]()
 
     def edits(self) -> Iterator[Edit]:
+        is_whole = self.text.startswith("{\\rtf", self.at)
         while token := _TOKEN.match(self.text, self.at):
             start, self.at = token.span()
             reading = self._read(token)
@@ -67,14 +73,14 @@ class _Reader:
                 yield start, self.at, ""
             elif not token[6]:
                 yield start, self.at, reading
-            if len(self.groups) == 1:
+            if is_whole and len(self.groups) == 1:
                 return
 
     def _read(self, token: re.Match[str]) -> str:
         word, number, code, symbol, brace, _ = token.groups()
         if brace == "{":
             self.groups.append(replace(self.groups[-1]))
-        elif brace:
+        elif brace and len(self.groups) > 1:
             self.groups.pop()
         elif code:
             return self._decoded(code)
@@ -83,6 +89,8 @@ class _Reader:
             return _SYMBOLS.get(symbol, "")
         elif word == "u" and number:
             return self._unicode(int(number))
+        elif word == "super" and _TEN.search(self.text, token.start() - 4, token.start()):
+            return "^"  # Or 10 to the 9th would read as 109.
         elif word:
             self._obey(word, int(number or 1))
             return _WORDS.get(word, "")
