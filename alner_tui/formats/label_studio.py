@@ -16,11 +16,15 @@ from alner_tui.formats.plumbing.offsets import QuotedSpan, locate, quote_of
 from alner_tui.formats.plumbing.output import atomic_file
 from alner_tui.formats.plumbing.records import Id, Offset, Record, as_line, identity, shaped
 from alner_tui.formats.plumbing.tags import continuous
+from alner_tui.formats.warehouse import as_id
 from alner_tui.text import Document
+from alner_tui.text.markup import masked
+from alner_tui.text.tokens import Offsets
+from alner_tui.text.view import View
 
 _ADDRESS = re.compile(r"(?:/data/|(?:https?|s3|gs|azure-blob|file)://|/storage-data/)\S+")
 _OWN_FIELDS = ("id", "doc", "created_at", "updated_at", "annotator", "annotation_id", "lead_time")
-_TYPE_KEYS = ("labels", "hypertextlabels", "taxonomy")
+_TYPE_KEYS = ("labels", "hypertextlabels", "htmllabels", "taxonomy")
 
 
 class _Region(BaseModel):
@@ -47,7 +51,8 @@ class _Annotation(BaseModel):
     def annotator(self) -> str:
         who = self.completed_by
         who = who.get("email") or who.get("id") if isinstance(who, dict) else who
-        return f"user {who}" if str(who).isdigit() else str(who or "")
+        name = as_id(str(who or ""))
+        return f"user {name}" if name.isdigit() else name
 
 
 class _Task(BaseModel):
@@ -74,9 +79,10 @@ def holds_regions(value: object) -> bool:
 
 def from_cells(cells: dict[str, str], where: str) -> Record:
     """A row of the CSV export, whose regions are JSON in a cell."""
-    row: Record = {name.lower(): cell for name, cell in cells.items()}
+    row: Record = {name.strip().lower(): cell for name, cell in cells.items()}
+    row |= {name: as_id(row[name]) for name in _OWN_FIELDS if name in row}
     for name, cell in row.items():
-        if re.match(r'\[\s*\{\s*"', cell) and name != "text":
+        if re.match(r'\s*\[\s*\{\s*"', cell) and name != "text":
             try:
                 row[name] = json.loads(cell)
             except (ValueError, RecursionError):
@@ -86,7 +92,10 @@ def from_cells(cells: dict[str, str], where: str) -> Record:
 
 
 def _as_annotations(row: Record) -> list[Record]:
-    regions = [region for value in row.values() if holds_regions(value) for region in value]
+    lists = (value for value in row.values() if isinstance(value, list))
+    regions = [
+        item for value in lists for item in value if isinstance(item, dict) and "start" in item
+    ]
     results = [{"value": region} for region in regions]
     own = {"result": results, "completed_by": row.get("annotator")}
     return (
@@ -104,7 +113,10 @@ def _tasks(records: Iterable[tuple[str, Record]]) -> Iterator[tuple[str, Record]
             key = repr((record["id"], record.get("text"))) if record.get("id") else where
             _, task = flat.setdefault(key, (where, {"data": record, "annotations": []}))
             task["annotations"] += _as_annotations(record)
-    yield from flat.values()
+    # Such rows leave out a field with no regions. If all do, the project may have offered none.
+    has_regions = any(own["result"] for _, task in flat.values() for own in task["annotations"])
+    for where, task in flat.values():
+        yield where, task if has_regions else task | {"annotations": []}
 
 
 def from_records(records: Iterable[tuple[str, Record]], source: Source) -> Iterator[Document]:
@@ -117,6 +129,9 @@ def _documents(task: _Task, where: str, source: Source) -> list[Document]:
     """The ground truth, or else each person's latest annotation, the latest of all first."""
     names, notices = shaped(_Names, task.data, where), source.notices
     text = _text(task.data, source, where)
+    if not text.strip():
+        source.without_text(where)
+        return []
     note = Document(names.id or task.id, text, group=names.doc or None, source=where)
     note = source.with_columns(note, task.data)
     notices["predictions ignored"] += len(task.predictions)
@@ -161,17 +176,27 @@ def _mentions(value: Record, note: Document) -> list[QuotedSpan]:
     )
     labels = [path[-1] if isinstance(path, list) and path else path for path in labels]
     if isinstance(value["start"], str) and not value["start"].isdigit():
-        # In HTML, the offsets count rendered text. They hold only where that is the text itself.
-        with suppress(KeyError, TypeError):
-            start, end = value["globalOffsets"]["start"], value["globalOffsets"]["end"]
-            if note.text[start:end] == value["text"]:
-                return _mentions({"start": start, "end": end, "labels": labels}, note)
-        return []
+        place = _in_html(value, note.text)
+        return (
+            _mentions({"start": place[0], "end": place[1], "labels": labels}, note) if place else []
+        )
     if not labels:
         return []
     region = shaped(_Region, value | {"labels": labels}, note.source)
     pieces = [(region.start, region.end)]
     return [QuotedSpan(pieces, label, region.text, note.source) for label in region.labels]
+
+
+def _in_html(value: Record, text: str) -> Offsets | None:
+    """Its offsets count what a browser shows. They choose among the places of the quoted words."""
+    with suppress(KeyError, TypeError, ValueError, AttributeError):
+        view, words = View(masked(text)), value["text"].replace("\\n", " ").split()
+        places = [m.span() for m in re.finditer(r"\s*".join(map(re.escape, words)), view.text)]
+        if len(places) > 1:
+            places = [place for place in places if place[0] == int(value["globalOffsets"]["start"])]
+        if words and places:
+            return view.back(*places[0])
+    return None
 
 
 def _text(data: Record, source: Source, where: str) -> str:

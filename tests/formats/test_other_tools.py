@@ -172,6 +172,21 @@ def test_labels_that_cannot_be_read_leave_the_note_unlabelled(tmp_path, value):
     assert not (document.labelled or document.spans)
 
 
+def test_a_region_of_html_is_found_by_its_words(tmp_path):
+    value = {"start": "/p[1]/text()[1]", "text": "chest pain", "htmllabels": ["ADE"]}
+    task = {"data": {"html": "<p>No chest <b>pain</b></p>"}}
+    task["annotations"] = [{"result": [{"value": value}]}]
+    (document,) = read(put(tmp_path / "a.json", json.dumps([task])))
+    assert mentions(document) == [("ADE", "chest <b>pain")] and document.is_fully_labelled
+
+
+def test_flat_rows_of_a_project_without_spans_are_unlabelled(tmp_path):
+    content = f"annotation_id,annotator,id,serious,text\n1,1,1,yes,{NOTE}\n"
+    assert not read(put(tmp_path / "a.csv", content))[0].labelled
+    content = (FORMATS / "ls_export.csv").read_text() + "2,1,2024-01-01,2,,3.0,Well.,2024-01-01\n"
+    assert all(d.is_fully_labelled for d in read(put(tmp_path / "a.csv", content)))
+
+
 def test_one_docstart_above_a_whole_file_makes_no_group():
     documents = read(FORMATS / "ls_export.conll")
     assert len(documents) == 40
