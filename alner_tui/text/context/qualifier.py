@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from enum import Enum, auto
+from enum import IntEnum, auto
+from functools import lru_cache
 from itertools import product
 
 from alner_tui.text.headings import SectionKind
@@ -14,13 +15,14 @@ END = "$"  # The word that follows a sentence's last.
 _NUMBERS = frozenset("one two three four five six seven eight nine ten twelve few several".split())
 
 
+@lru_cache(maxsize=1 << 16)
 def plain_word(word: str) -> str:
     """A word as cues are compared with it. Every number is 0."""
     word = word.casefold().replace("’", "'")
     return "0" if word[0].isdigit() or word in _NUMBERS else word
 
 
-class Role(Enum):
+class Role(IntEnum):
     """What a phrase does."""
 
     BEFORE = auto()  # It governs what follows, up to a stop.

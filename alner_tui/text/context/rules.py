@@ -1,9 +1,12 @@
 """Finding the cues in a sentence, and the spans that each one governs."""
 
+import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from functools import cache
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache, cached_property
+from itertools import compress, count
+from operator import itemgetter
 from typing import NamedTuple
 
 from alner_tui.config.context import ContextSettings
@@ -44,11 +47,27 @@ def describe_cues(cues: Cues) -> str:
 class _Node:
     """A phrase so far: its role for each attribute, and the words that can follow."""
 
-    __slots__ = ("following", "roles")
+    __slots__ = ("cues", "following", "roles")
 
     def __init__(self) -> None:
         self.roles: dict[str, set[Role]] = {}
+        self.cues: set[str] = set()  # The attributes that it can give, rather than only stop.
         self.following: dict[str, _Node] = {}
+
+    def add(self, name: str, role: Role) -> None:
+        self.roles.setdefault(name, set()).add(role)
+        if role not in (Role.STOP, Role.IGNORE):
+            self.cues.add(name)
+
+    def found_in(self, words: Sequence[str]) -> Iterator[tuple[int, int, "_Node"]]:
+        """Each phrase among the words, with its first word and the one after its last."""
+        for first in compress(count(), map(self.following.__contains__, words)):
+            node: _Node | None = self
+            for stop in range(first, len(words)):
+                if not (node := node and node.following.get(words[stop])):
+                    break
+                if node.roles:
+                    yield first, stop + 1, node
 
     def at(self, words: Iterable[str]) -> "_Node":
         node = self
@@ -62,7 +81,7 @@ def _built_in() -> _Node:
     root = _Node()
     for qualifier in _QUALIFIERS:
         for words, role in qualifier.phrases():
-            root.at(words).roles.setdefault(qualifier.name, set()).add(role)
+            root.at(words).add(qualifier.name, role)
     return root
 
 
@@ -77,26 +96,29 @@ class _Reading:
 
     def __init__(self, text: str, phrases: Sequence[_Node]) -> None:
         self.view = View(text)
-        self.matches = list(WORD.finditer(self.view.text))
-        self.starts = [match.start() for match in self.matches]
-        self.words = words = [*(plain_word(match[0]) for match in self.matches), END]
-        self.hits: dict[str, list[_Hit]] = {}
-        for first, word in enumerate(words):
-            longest: dict[str, _Hit] = {}
-            for root in phrases:
-                node, stop = root.following.get(word), first + 1
-                while node:
-                    for name, roles in node.roles.items():
-                        if name not in longest or longest[name].stop <= stop:
-                            longest[name] = _Hit(first, stop, roles)
-                    node = node.following.get(words[stop]) if stop < len(words) else None
-                    stop += 1
-            for name, hit in longest.items():
-                hits = self.hits.setdefault(name, [])
+        self.words = words = [*map(plain_word, WORD.findall(self.view.text)), END]
+        # Most sentences have no cue, and finding that out takes far less than reading them.
+        found = [pair for root in phrases for pair in root.found_in(words)]
+        self.hits: dict[str, list[_Hit]] = {name: [] for *_, node in found for name in node.cues}
+        if len(phrases) > 1:
+            found.sort(key=itemgetter(0, 1))
+        for name in self.hits:
+            longest = {
+                a: _Hit(a, b, node.roles[name]) for a, b, node in found if name in node.roles
+            }
+            hits: list[_Hit] = []
+            for hit in longest.values():
                 if not hits or hits[-1].stop < hit.stop:
                     hits.append(hit)
-        for name, hits in self.hits.items():
             self.hits[name] = [hit for hit in hits if Role.IGNORE not in hit.roles]
+
+    @cached_property
+    def matches(self) -> list[re.Match[str]]:
+        return list(WORD.finditer(self.view.text))
+
+    @cached_property
+    def starts(self) -> list[int]:
+        return list(map(re.Match.start, self.matches))
 
     def words_in(self, start: int, end: int) -> Offsets:
         first = bisect_right(self.starts, self.view.index(start)) - 1
@@ -153,8 +175,7 @@ class ContextRules:
         ):
             for name, phrases in listed.items():
                 for phrase in phrases:
-                    node = own.at(map(plain_word, WORD.findall(phrase)))
-                    node.roles.setdefault(name, set()).add(role)
+                    own.at(map(plain_word, WORD.findall(phrase))).add(name, role)
         self._phrases = (_built_in(), own) if own.following else (_built_in(),)
 
     def cues(self, sentence: Sentence, spans: Sequence[Offsets]) -> list[Cues]:
@@ -163,9 +184,12 @@ class ContextRules:
             return []
         reading, inherited = _Reading(sentence.text, self._phrases), self._inherited(sentence)
         kind, found = sentence.section_kind, []
+        named = reading.hits.keys() | inherited.keys()
+        if not (possible := [q for q in _QUALIFIERS if q.name in named or kind in q.sections]):
+            return [{} for _ in spans]
         for start, end in spans:
             (first, stop), cues = reading.words_in(max(start, 0), end), {}
-            for qualifier in _QUALIFIERS:
+            for qualifier in possible:
                 name = qualifier.name
                 if cue := (
                     reading.cue_before(name, first)
