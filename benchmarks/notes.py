@@ -62,17 +62,22 @@ def main():
     )
     plain = [read(row["text"], FORMS["plain"]) for row in visits]
     notes = list(negex_notes(negex))
-    print("form | visits: boundary F1 | words in the same section | negex: F1 | findings cut")
+    print("form | visits: boundary F1 | words in the same section", end=" | ")
+    print("negex: boundaries found | further cuts | of them within a section | findings cut")
     for name, form in FORMS.items():
         pairs = list(zip(plain, (read(row["text"], form) for row in visits), strict=True))
         same = [x == y for a, b in pairs for x, y in zip(a[1], b[1], strict=True)]
-        found = [(read(note, form)[0], gold, inside) for note, gold, inside in notes]
-        cut = [bool(openers & words) for openers, _, inside in found for words in inside]
+        found = [(*read(note, form), gold, inside) for note, gold, inside in notes]
+        hits = [n in openers for openers, _, gold, _ in found for n in gold]
+        further = [own[n] == own[n - 1] for openers, own, gold, _ in found for n in openers - gold]
+        cut = [bool(openers & words) for openers, *_, inside in found for words in inside]
         print(
             name,
             f"{f1([(a[0], b[0]) for a, b in pairs]):.3f}",
             f"{sum(same) / len(same):.1%}",
-            f"{f1([(openers, gold) for openers, gold, _ in found]):.3f}",
+            f"{sum(hits)} of {len(hits)}",
+            len(further),
+            sum(further),
             f"{sum(cut)} of {len(cut):,}",
             sep=" | ",
         )
