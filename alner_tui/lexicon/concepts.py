@@ -101,10 +101,11 @@ class Concepts:
         A synonym follows its name into an earlier table, so `Lasix` takes furosemide's code.
         """
         found: list[Concept | None] = [None] * len(phrases)
+        names = [phrases]
         for table in reversed([table for own, table in self.tables if own == label]):
-            renamed = table.find([concept.name if concept else "" for concept in found])
-            choices = zip(table.find(phrases), renamed, found, strict=True)
-            found = [direct or by_name or later for direct, by_name, later in choices]
+            choices = zip(*map(table.find, names), found, strict=True)
+            found = [next(filter(None, own), None) for own in choices]
+            names.append([concept.name if concept else "" for concept in found])
         return found
 
     def save(self, path: Path) -> None:

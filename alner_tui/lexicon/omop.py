@@ -34,6 +34,8 @@ def read_omop(source: TermSource, labels: Sequence[str]) -> Iterator[Term]:
             source.notices["concepts of other domains left out"] += 1
         elif invalid in ("D", "U"):  # Deleted or updated.
             source.notices["invalid concepts left out"] += 1
+        elif vocabulary in ("NDC", "SPL") or kind.endswith(("Box", "Marketed Product")):
+            source.notices["drug packages left out"] += 1  # Millions, and no note names one.
         else:
             (standard if rank == "S" else others)[code] = Concept(code, name)
             if kind == "Ingredient" and rank == "S":

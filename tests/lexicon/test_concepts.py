@@ -111,6 +111,7 @@ def test_omop_takes_one_domain_and_no_invalid_concept():
 
 def test_omop_synonyms_and_brands_count_as_their_ingredient(tmp_path):
     rows = {"5": "Ecotrin\tDrug\tRxNorm\tBrand Name\t", "6": "A 81\tDrug\tRxNorm\tBranded Drug\tS"}
+    rows["7"] = "A 81, box of 30\tDrug\tNDC\t11-digit NDC\t"
     (file := tmp_path / "CONCEPT.csv").write_text(
         (INPUTS / "formats/athena/CONCEPT.csv").read_text()
         + "".join(f"{code}\t{row}\t{code}\t19700101\t20991231\t\n" for code, row in rows.items())
@@ -134,6 +135,18 @@ def test_spellings_of_a_mention_share_its_concept():
     found = concepts.find("A", ["CROHNS DISEASE", "drug induced\noedema", "edema", ""])
     assert found == [*terms.values(), None, None]
     assert concepts.find("B", ["Crohn's disease"]) == [None]
+
+
+def test_a_synonym_follows_any_of_its_names_into_the_first_table():
+    first, second, third = (
+        ("Drug", ConceptTable.build({term: Concept(code, name)}))
+        for term, code, name in (
+            ("aspirin", "1", "A"),
+            ("aspirin", "2", "B"),
+            ("ASA", "", "aspirin"),
+        )
+    )
+    assert Concepts([first, second, third]).find("Drug", ["ASA", "aspirin"]) == [("1", "A")] * 2
 
 
 def test_the_starters_synonyms_take_an_added_lexicons_code(tmp_path):
