@@ -25,7 +25,8 @@ with atheris.instrument_imports(include=["alner_tui"]):
     from alner_tui.formats.reading import read_documents
     from alner_tui.formats.writing import WRITERS, write_documents
     from alner_tui.lexicon import Lexicon
-    from alner_tui.lexicon.sources import TermSource, read_terms
+    from alner_tui.lexicon.sources import read_terms
+    from alner_tui.lexicon.term_files import TermSource
     from alner_tui.store.imported_labels import labels_by_sentence, suggestions_by_sentence
     from alner_tui.text import Sentence
     from alner_tui.text.markup import masked

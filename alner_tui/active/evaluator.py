@@ -6,6 +6,7 @@ from typing import Protocol
 
 from alner_tui.active.sampling import SampleMember, checks_lacking, sampled_part, stratum_sizes
 from alner_tui.active.seeds import generator
+from alner_tui.evaluation.copies import families
 from alner_tui.evaluation.estimates import Observation, StratifiedSample
 from alner_tui.evaluation.records import SampleReport
 from alner_tui.evaluation.scores import F1Estimate, Tally, tally_examples
@@ -48,6 +49,7 @@ class CheckEvaluator:
     members: Sequence[SampleMember]
     types: Sequence[str]
     imports: Sequence[int] = ()  # All that brought notes for training.
+    skipped: int = 0
 
     def score(self, model: TrainedModel, progress: Progress = silent) -> Evaluation:
         found = _predict(model, self.examples, progress)
@@ -70,6 +72,7 @@ class CheckEvaluator:
             imports=tuple(sorted(spoken_for)),
             other_imports=tuple(n for n in self.imports if n not in spoken_for),
             needed=needed | ({"micro": max(needed.values())} if needed else {}),
+            skipped=self.skipped,
             unasked=len(self.members) - sum(e.types is None for e in self.examples),
             precisions=dict(sample.precisions(rng)),
         )
@@ -79,8 +82,9 @@ class CheckEvaluator:
         self, members: Sequence[SampleMember], predicted: Mapping[int, Sequence[Span]]
     ) -> StratifiedSample:
         strata = {member.sentence: member.stratum for member in members}
+        family = families({e.sentence.id: e.sentence.text for e in self.examples})
         observations = [
-            Observation(strata[number], example, predicted[number])
+            Observation(strata[number], example, predicted[number], family[number])
             for example in self.examples
             if (number := example.sentence.id) in strata
         ]

@@ -1,11 +1,13 @@
 """`alner imports`."""
 
 import json
+import sys
 from datetime import datetime
 from typing import Annotated
 
 import typer
 
+from alner_tui.cli.messages import Yes, confirm
 from alner_tui.cli.options import HERE, AsJson, ProjectFolder
 from alner_tui.cli.tables import print_table
 
@@ -42,13 +44,21 @@ def list_(project: ProjectFolder = HERE, as_json: AsJson = False) -> None:
 def undo(
     number: Annotated[int, typer.Argument(max=2**62, min=0, help="As `imports list` shows it.")],
     project: ProjectFolder = HERE,
-    yes: Annotated[bool, typer.Option("--yes", "-y", hidden=True)] = False,  # It never asks.
+    yes: Yes = False,
 ) -> None:
     """Take back what an import brought. People's labels stay, with the notes that they are on."""
     from alner_tui.store import Project
-    from alner_tui.store.imports import undo_import
+    from alner_tui.store.imports import list_imports, undo_import
 
-    undone = undo_import(Project(project), number)
+    target = Project(project)
+    for record in list_imports(target) if not yes and sys.stdin.isatty() else ():
+        if record.number == number and not record.is_undone:
+            held = ", ".join(f"{getattr(record, name):,} {name}" for name in _COUNTS)
+            confirm(
+                f"This will take back import {number}, of {record.source or 'unnamed files'}:"
+                f" {held}. People's labels stay. Only its files can bring the rest back."
+            )
+    undone = undo_import(target, number)
     print(
         f"Undid import {number}: took out {undone.documents:,} documents, {undone.spans:,} spans"
         f" and {undone.suggestions:,} suggestions. Importing its files again brings them back."

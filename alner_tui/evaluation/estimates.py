@@ -40,6 +40,7 @@ class Observation(NamedTuple):
     stratum: str
     example: Example
     predicted: Sequence[Span]
+    family: int | None = None  # Shared by near-copies, which count as one draw.
 
 
 @dataclass(frozen=True)
@@ -92,7 +93,12 @@ class StratifiedSample:
     def _shares(self, rng: np.random.Generator) -> Array:
         """The Bayesian bootstrap: each draw's weight for each observation."""
         strata = np.array([seen.stratum for seen in self.observations])
-        shares = rng.exponential(size=(_DRAWS, len(strata)))
+        first: dict[object, int] = {}
+        columns = [
+            row if seen.family is None else first.setdefault(seen.family, row)
+            for row, seen in enumerate(self.observations)
+        ]
+        shares = rng.exponential(size=(_DRAWS, len(strata)))[:, columns]
         for stratum in np.unique(strata):
             if (own := strata == stratum).sum() > 1:
                 shares[:, own] /= shares[:, own].mean(axis=1, keepdims=True)
@@ -132,14 +138,14 @@ class StratifiedSample:
         return np.array(
             [
                 self.sizes[stratum] / answered[stratum] if example.offers(label) else 0.0
-                for stratum, example, _ in self.observations
+                for stratum, example, *_ in self.observations
             ]
         )
 
     def _outcomes(self, label: str, match: Match = "lenient") -> Array:
         """Sentences by (tp, fp, fn)."""
         table = np.zeros((len(self.observations), 3))
-        for row, (_, example, predicted) in enumerate(self.observations):
+        for row, (_, example, predicted, _) in enumerate(self.observations):
             sides = ([s for s in side if s.label == label] for side in (example.spans, predicted))
             if example.offers(label) and (found := count_spans(next(sides), next(sides), match)):
                 table[row] = found[label].tp, found[label].fp, found[label].fn

@@ -69,6 +69,7 @@ class SampleReport:
     imports: tuple[int, ...] = ()  # That brought those sentences.
     other_imports: tuple[int, ...] = ()
     needed: dict[str, int] = field(default_factory=dict)  # More checks, by type without a score.
+    skipped: int = 0  # The checks that nobody would answer, which no score includes.
     unasked: int = 0  # The checks that are left to ask.
     precisions: dict[str, tuple[float, float, float]] = field(default_factory=dict)  # With ends.
 
@@ -78,11 +79,9 @@ class SampleReport:
             return "No import has enough checks for a score yet."
         source = named_imports(self.imports)
         said = f"Scores speak for {self.sentences:,} held-out sentences of {source}"
-        return (
-            f"{said}, not for {named_imports(self.other_imports)}."
-            if self.other_imports
-            else f"{said}."
-        )
+        others = [named_imports(self.other_imports)] if self.other_imports else []
+        others += [f"{self.skipped:,} skipped check{'s' * (self.skipped > 1)}"] * bool(self.skipped)
+        return f"{said}, not for {' or '.join(others)}." if others else f"{said}."
 
     def shortfall(self, label: str) -> str:
         """What it would take for a type, or `micro`, to have a score."""

@@ -29,8 +29,11 @@ def describe_scores(scores: CardScores | None) -> str:
         "held-out": f"estimated from {scores.sentences:,} random checks, with 95% intervals",
     }[scores.source]
     scope = f" {scores.sample.scope}" if scores.sample else ""
-    seen = scores.seen_in_training
-    caveat = f" {seen:,} of them also occur in training, which flatters the scores." if seen else ""
+    caveat = ""
+    if seen := scores.seen_in_training:
+        rest = ", ".join(f"{t} {f1:.3f}" for t, f1 in scores.unseen_f1.items() if t != "macro")
+        caveat = f" {seen:,} of them share their text or patient with training"
+        caveat += f"; F1 on the rest is {rest}." if rest else ", which flatters the scores."
     return f"Lenient scores (any overlap counts), {source}.{scope}{caveat}"
 
 

@@ -55,8 +55,9 @@ def read_checks(project: Project) -> CheckEvaluator:
     sentences = sentences_by_id(project, (member.sentence for member in listed))
     copies = copies_of_training(project, sentences.values())
     examples = blind_examples(project, sentences.keys() - copies)
-    skipped = closed_checks(project, sentences) - examples.keys()
+    skipped = closed_checks(project, sentences.keys() - copies) - examples.keys()
     members = [m for m in listed if m.sentence not in copies and m.sentence not in skipped]
     query = "SELECT DISTINCT import FROM live_documents WHERE split = 'train' ORDER BY import"
     imports = [number for (number,) in project.db.execute(query).fetchall()]
-    return CheckEvaluator(list(examples.values()), members, project.types().names, imports)
+    names = project.types().names
+    return CheckEvaluator(list(examples.values()), members, names, imports, len(skipped))

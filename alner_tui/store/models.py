@@ -39,7 +39,8 @@ class CardScores(BaseModel):
     source: Literal["test", "held-out"]
     fingerprint: str
     sentences: int
-    seen_in_training: int
+    seen_in_training: int  # Sentences whose text or group was trained on.
+    unseen_f1: dict[str, float] = {}  # Lenient, on the others alone.
     types: dict[str, TypeScores | None]  # With `micro`. None: too few to say.
     sample: SampleReport | None = None  # Which text an estimate speaks for, and what it lacks.
 

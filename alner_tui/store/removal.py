@@ -116,8 +116,6 @@ def wipe(project: Project, runs: RunStore) -> None:
     for run in runs.runs():
         if (root / "checkpoints" / run.id).exists() and run.status != "finished":
             runs.delete(run.id)
-    for folder in ("cache", "checkpoints"):
-        shutil.rmtree(root / folder, ignore_errors=True)
     results = (root / "results" / name for name in RESULT_FILES)
     for path in (*results, *root.glob("*.before-upgrade*"), root / "engine.log"):
         path.unlink(missing_ok=True)
@@ -128,6 +126,11 @@ def wipe(project: Project, runs: RunStore) -> None:
         db.execute("PRAGMA journal_mode = TRUNCATE")  # A killed labeller leaves old pages in it.
         db.execute("VACUUM")
         db.execute(f"PRAGMA journal_mode = {usual}")
+    for folder in filter(Path.exists, (root / "cache", root / "checkpoints")):
+        if folder.is_symlink():  # It may lead to a folder that holds other things too.
+            remedy = "Delete alner's files there, and the link. Then run `alner check`."
+            raise AlnerError("This is a link, and may lead to removed text.", remedy, folder)
+        shutil.rmtree(folder)
     project.set_fact(UNWIPED, "")
 
 

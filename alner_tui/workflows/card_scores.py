@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from alner_tui.active.evaluator import SplitEvaluator
-from alner_tui.evaluation.scores import Tally, count_types, score_table
+from alner_tui.evaluation.scores import Tally, count_types, score_table, tally_examples
 from alner_tui.learners import Progress, TrainedModel
 from alner_tui.store import Project
 from alner_tui.store.checks import read_checks
@@ -38,12 +38,16 @@ class CardScorer:
         # The test split may be older than a type, and an average without it would hide that.
         unread = [t for t in model.types if not any(e.offers(t) for e in self.examples)]
         unscored = dict.fromkeys([*unread, "micro", "macro"] if unread else ())
-        known = {example.sentence.text for example in trained_on}
+        unseen = _unseen(self.examples, trained_on)
+        is_flattered = 0 < len(unseen) < len(self.examples)
+        found = [evaluation.predicted[example.sentence.id] for example in unseen]
+        rest = score_table(tally_examples(unseen, found)["lenient"]) if is_flattered else {}
         return CardScores(
             source="held-out" if self._checks else "test",
             fingerprint=self.fingerprint,
             sentences=evaluation.sample.checks if evaluation.sample else len(self.examples),
-            seen_in_training=sum(example.sentence.text in known for example in self.examples),
+            seen_in_training=len(self.examples) - len(unseen),
+            unseen_f1={t: rest[t].f1 for t in rest if t in table and t not in unscored},
             types=estimated or {t: table[t] for t in table if t not in unscored} | unscored,
             sample=evaluation.sample,
         )
@@ -61,3 +65,10 @@ class CardScorer:
             for label, score in score_table(counts["lenient"]).items()
             if label != "rare"
         }
+
+
+def _unseen(examples: Sequence[Example], trained_on: Sequence[Example]) -> list[Example]:
+    """Those that share neither text nor a patient with training. An imported test split may."""
+    texts = {example.sentence.text for example in trained_on}
+    groups = {example.sentence.group for example in trained_on}
+    return [e for e in examples if e.sentence.text not in texts and e.sentence.group not in groups]

@@ -6,6 +6,7 @@ import pytest
 
 from alner_tui.active.sampling import SampleMember, asking_order, stratify, stratum_sizes
 from alner_tui.config.settings import CostSettings
+from alner_tui.evaluation.copies import families
 from alner_tui.evaluation.cost import Cost
 from alner_tui.evaluation.estimates import Observation, StratifiedSample
 from alner_tui.evaluation.timing import refit
@@ -33,6 +34,15 @@ def test_intervals_cover_the_truth_where_the_cued_spans_are_the_easy_ones():
         found.append(estimate([population[row] for row in rows], stratum_sizes(members)))
     assert fmean(one.low <= truth <= one.high for one in found) >= 0.93
     assert fmean(one.f1 for one in found) == pytest.approx(truth, abs=0.04)
+
+
+def test_copies_of_one_check_tell_no_more_than_it_does():
+    text = "She came out in a rash on both arms two days after the drug."
+    assert families({4: text, 5: "Well.", 6: f"Today: {text}"}) == {4: 4, 5: 5, 6: 4}
+    checks = [seen("", ADE, ADE)] * 40 + [seen("", ADE)] * 40
+    copies = [one._replace(family=n // 8) for n, one in enumerate(checks)]
+    apart, together = (estimate(own, {"": 500}) for own in (checks, copies))
+    assert together.f1 == apart.f1 and together.low < apart.low - 0.05
 
 
 def test_too_few_spans_or_an_unsampled_stratum_give_no_figure():

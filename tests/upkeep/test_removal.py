@@ -49,6 +49,14 @@ def test_a_patient_is_gone_from_every_file(project, tmp_path):
     assert "sound" in run("check", "-p", project).out and len(documents(project)) == 9
 
 
+def test_a_cache_that_cannot_be_cleared_is_an_error(project, tmp_path):
+    (project / "cache").symlink_to(put(tmp_path / "scratch" / "words.json", NOTE).parent)
+    with pytest.raises(AlnerError, match="cache: This is a link"):
+        run("remove", "-p", project, "--patient", "MRN4417", "--yes")
+    (project / "cache").unlink()
+    assert "interrupted removal" in run("check", "-p", project).out
+
+
 def test_next_months_export_does_not_bring_them_back(project):
     run("remove", "-p", project, "--patient", "MRN4417", "--yes")
     assert "2 notes left out" in bring(project, [HERS, HERS | {"id": "n3"}]).err

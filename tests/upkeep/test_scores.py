@@ -137,6 +137,20 @@ def test_a_test_split_that_is_older_than_a_type_gives_no_micro(project):
     assert scores.types["Drug"] and scores.types["ADE"] is scores.types["micro"] is None
 
 
+def test_a_test_split_that_shares_patients_with_training_is_also_scored_without_them(project):
+    test = [marked("t1", "On {Drug|heparin} now."), marked("t2", "{Drug|Walked} far.")]
+    trained = [e.sentence.group for e in TrainingData(project).examples()]
+    import_documents(project, [replace(test[0], group=trained[0]), test[1]], "test")
+    scores = train(project, {}).scores
+    assert scores.seen_in_training == 1 and scores.unseen_f1["Drug"] == 0 < scores.types["Drug"].f1
+
+
+def test_skipped_checks_are_counted_in_the_scope(project):
+    *_, sentence = next_checks(project, 999)
+    append_label(project.db, Label(sentence.id, "skip", "ana", origin=CHECK), project.types())
+    assert train(project, {}).scores.sample.scope.endswith("not for 1 skipped check.")
+
+
 def test_too_few_checks_say_how_many_more(tmp_path):
     sample = train(labelled_project(tmp_path, "Drug", checks=4), {}).scores.sample
     assert not sample.imports and sample.needed["Drug"] >= 16
