@@ -30,6 +30,15 @@ target: null
 # Of a larger pool, a round scores only this many sentences.
 shortlist: 10000
 
+# Begin from the built-in starter model, which knows drugs and adverse events; or a file.
+starter: true
+
+# The starter's type for one of yours, or null for none: {Harm: ADE, Dose: null}.
+starter_types: {}
+
+# Phrases like those that a rare type occurs in, to start the search for it: {Fall: [fell]}.
+examples: {}
+
 # Use the built-in lexicon of each type that has one by its name.
 starter_lexicons: true
 

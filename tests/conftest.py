@@ -35,3 +35,17 @@ def tiny_encoder(tmp_path_factory):
     )
     BertModel(config).save_pretrained(folder)
     return folder
+
+
+@pytest.fixture(scope="session")
+def default_encoder():
+    """MiniLM, which the starter model needs. It is downloaded if it is not on disk."""
+    from alner_tui.config import Settings
+    from alner_tui.errors import AlnerError
+    from alner_tui.learners.transformer.encoder import load_encoder
+
+    try:
+        load_encoder(name := Settings().transformer.encoder)
+    except AlnerError:
+        pytest.skip("needs the default encoder")
+    return name

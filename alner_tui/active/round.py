@@ -7,23 +7,25 @@ interrupted run resumes exactly.
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from itertools import islice, tee
 from typing import Protocol
 
+from alner_tui.active.collapse import has_collapsed, is_scarce
 from alner_tui.active.evaluator import Evaluation, Evaluator
 from alner_tui.active.explanation import explain
 from alner_tui.active.oracle import Oracle
 from alner_tui.active.seeds import derive, generator
 from alner_tui.active.shortlist import shortlist
-from alner_tui.active.strategies import STRATEGIES, Candidates, Pick, Strategy, rank
-from alner_tui.active.strategies.cold_start import cold_start
+from alner_tui.active.strategies import NEED_NO_MODEL, STRATEGIES, Candidates, Pick, Strategy, rank
+from alner_tui.active.strategies.cold_start import cold_ranking
 from alner_tui.active.strategies.rare_first import noun_of
 from alner_tui.config import Settings
 from alner_tui.evaluation.cost import Cost
 from alner_tui.evaluation.records import Diagnostics, Json, Round, Selection
 from alner_tui.evaluation.scores import find_rare_types
 from alner_tui.learners import Learner, TrainedModel, Training
+from alner_tui.learners.starter import RARE_TYPE, known_as
 from alner_tui.lexicon import Lexicon
 from alner_tui.text import Example, Sentence
 from alner_tui.text.passages import NEIGHBOURS
@@ -31,6 +33,7 @@ from alner_tui.text.passages import NEIGHBOURS
 # Told the round, its phase and the share of the phase that is done. It may raise to stop the run.
 Watcher = Callable[[int, str, float], None]
 
+_PROBE = 240  # Sentences that stand for the pool.
 _CHOICE = 5  # The fewest shortlisted sentences for each that a batch is likely to take.
 
 
@@ -81,7 +84,7 @@ class ActiveLearner:
     watch: Watcher
 
     def update(self, number: int, previous: TrainedModel | None = None) -> Update:
-        """Train on the oracle's answers, and score the model."""
+        """Train on the oracle's answers, and score. A model that collapses replaces none."""
         labelled, progress = self.oracle.labelled(), partial(self.watch, number, "training")
         start, seed = (
             previous if self.learner.continues else None,
@@ -92,6 +95,8 @@ class ActiveLearner:
         model = self.learner.fit(
             Training(labelled, seed, self.validation, start, progress, is_round=True)
         )
+        if previous and not start and has_collapsed(model, previous, labelled, self._probe):
+            model = previous
         fitted = time.perf_counter()
         evaluation = self.evaluator.score(model, partial(self.watch, number, "testing"))
         timings = {"training": fitted - began, "testing": time.perf_counter() - fitted}
@@ -121,8 +126,23 @@ class ActiveLearner:
             memory=memory,
         )
 
-    def rare_types(self, labelled: Sequence[Example]) -> tuple[str, ...]:
-        return self.settings.rare or find_rare_types(labelled, self.oracle.types)
+    def rare_types(self, update: Update) -> tuple[str, ...]:
+        """Those that the settings name, or the scarcest among the labels.
+
+        Hunting makes a type look common among the labels. So adverse events count as the rare
+        type for as long as the model finds them in few of the pool's sentences.
+        """
+        events = tuple(t for t in self.oracle.types if self._is_event(t))
+        if not self.settings.rare and events and is_scarce(update.model, events[0], self._probe):
+            return events[:1]
+        return self.settings.rare or find_rare_types(update.labelled, self.oracle.types)
+
+    def _is_event(self, label: str) -> bool:
+        return (self.learner.starter_types.get(label) or known_as(label)) == RARE_TYPE
+
+    @cached_property
+    def _probe(self) -> list[Sentence]:
+        return self.pool.with_passages(islice(self.pool.shuffled(0, NEIGHBOURS // 4), _PROBE))
 
     def _candidates(self, update: Update, memory: Json) -> Candidates:
         number, progress = update.number, partial(self.watch, update.number, "selecting")
@@ -135,7 +155,7 @@ class ActiveLearner:
             lexicon=self.lexicon.grown(update.labelled),
             given_lexicon=self.lexicon,
             types=self.oracle.types,
-            rare=self.rare_types(update.labelled),
+            rare=self.rare_types(update),
             settings=self.settings,
             rng=generator(self.seed, number, "selecting"),
             validation=self.validation,
@@ -152,11 +172,8 @@ class ActiveLearner:
         return replace(candidates, sentences=self.pool.with_passages(listed))
 
     def _rank(self, candidates: Candidates) -> Iterator[Pick]:
-        if not candidates.model.types and self.strategy_name != "random":
-            order = candidates.rng.permutation(len(candidates)).tolist()
-            shuffled = [candidates.sentences[row] for row in order]
-            picks = cold_start(shuffled, candidates.lexicon, candidates.labelled)
-            return (pick._replace(position=order[pick.position]) for pick in picks)
+        if not candidates.model.types and self.strategy_name not in NEED_NO_MODEL:
+            return cold_ranking(candidates)
         known = STRATEGIES.get(self.strategy_name)
         reason = known.reason if known else f"ranked high by {self.strategy_name}"
         picks = rank(self.strategy, candidates)

@@ -25,4 +25,26 @@ def init(
         preset_types, settings = load_preset(preset)
         types = preset_types + [name for name in types if name not in preset_types]
     Project.create(folder, types, settings)
-    print(f"Made a project in {folder}. Next: alner import -p {folder} PATH")
+    print(f"Made a project in {folder}.")
+    if types and settings.get("transformer", {}).get("recipe") != "paper":
+        print(_what_the_starter_knows(types))
+    print(f"Next: alner import -p {folder} PATH")
+
+
+def _what_the_starter_knows(types: list[str]) -> str:
+    from alner_tui.learners.starter import TYPES, map_types
+
+    known, lines = map_types(types, {}), []
+    if known:
+        names = (name if name == own else f"{name} (as its {own})" for name, own in known.items())
+        lines.append(f"The starter model already marks {', '.join(names)}.")
+    if new := [name for name in types if name not in known]:
+        lines.append(f"These are learned from your labels alone: {', '.join(new)}.")
+        if spare := [own for own in TYPES if own not in known.values()]:
+            lines.append(f"If one of them is the starter's {', '.join(spare)},")
+            lines.append(
+                f"  say so in alner.yaml, like this: starter_types: {{{new[0]}: {spare[0]}}}"
+            )
+        lines.append("To help find a rare one, give phrases that it occurs in:")
+        lines.append(f"  examples: {{{new[0]}: [a phrase, another phrase]}}")
+    return "\n".join(lines)

@@ -23,10 +23,15 @@ class RunProgress(Progress):
         self._task: TaskID = self.add_task("loading", total=None)
 
     def show(self, run: Run) -> None:
+        if not self._reported and "starter" in run.provenance:
+            self.console.print(f"The starter model is {run.provenance['starter']}.")
         name = f"{run.strategy}, seed {run.seed}"
         place = f"{name}: round {run.round} of {run.planned_rounds}, {run.phase}"
         self.update(self._task, description=place, total=1.001, completed=run.progress)
-        done, reported = run.round + (run.status == "finished"), self._reported.get(run.id, 0)
+        done, reported = (
+            run.round + (run.status == "finished"),
+            self._reported.setdefault(run.id, 0),
+        )
         if done > reported:
             for result in self._store.rounds(run.id)[reported:done]:
                 scores = score_table(result.counts["lenient"], run.rare)

@@ -28,10 +28,19 @@ def train(
 
 
 def print_card(card: "Card") -> None:
-    from alner_tui.export.model_card import SCORE_COLUMNS, describe_scores, score_rows
+    from alner_tui.export.model_card import (
+        SCORE_COLUMNS,
+        describe_scores,
+        describe_unlearned,
+        score_rows,
+    )
 
     spans = sum(card.spans.values())
     print(f"A {card.learner} model, trained on {card.sentences:,} sentences with {spans:,} spans.")
+    if card.starter:
+        print(f"It began from the starter model for {', '.join(card.starter)}.")
+    if card.unlearned:
+        print(describe_unlearned(card))
     print(describe_scores(card.scores))
     if card.scores:
         print_table(SCORE_COLUMNS, score_rows(card.scores))

@@ -70,6 +70,12 @@ class Settings(Section):
     """Stop a run at this strict micro-F1; pool means that of training on the whole pool."""
     shortlist: Annotated[int, Field(ge=100)] = 10_000
     """Of a larger pool, a round scores only this many sentences."""
+    starter: bool | str = True
+    """Begin from the built-in starter model, which knows drugs and adverse events; or a file."""
+    starter_types: dict[str, str | None] = Field(default_factory=dict)
+    """The starter's type for one of yours, or null for none: {Harm: ADE, Dose: null}."""
+    examples: dict[str, list[str]] = Field(default_factory=dict)
+    """Phrases like those that a rare type occurs in, to start the search for it: {Fall: [fell]}."""
     starter_lexicons: bool = True
     """Use the built-in lexicon of each type that has one by its name."""
     transformer: TransformerSettings = TransformerSettings()

@@ -4,6 +4,7 @@ import re
 
 from alner_tui.evaluation.records import SampleReport
 from alner_tui.learners.registry import LEARNERS
+from alner_tui.learners.starter import CREDIT
 from alner_tui.store.models import Card, CardScores
 from alner_tui.text.sentences import SentenceMode
 
@@ -14,6 +15,13 @@ _SPLITTING = {
     SentenceMode.LINE: "at each line end",
     SentenceMode.RECORD: "only if it is longer than any of the project's records",
 }
+
+
+def describe_unlearned(card: Card) -> str:
+    return (
+        f"Not learned yet: {', '.join(card.unlearned)}. Do not rely on what the model marks or "
+        "misses of these. Label more of them, and train again."
+    )
 
 
 def describe_scores(scores: CardScores | None) -> str:
@@ -65,12 +73,13 @@ def render_card(card: Card) -> str:
     facts |= {"device": card.device, **card.versions}
     settings = [["setting", "value"], *([k, str(v)] for k, v in facts.items() if v is not None)]
     stale = "\n**The project's labels had changed since this model was trained.**\n" * card.stale
+    unlearned = f"\n**{_text(describe_unlearned(card))}**\n" if card.unlearned else ""
     return f"""\
 # Clinical named-entity model
 
 It marks {_text(", ".join(card.spans))} in text like that of its project.
 It is no medical device, and a person should review what it finds.
-{stale}
+{stale}{unlearned}
 ```sh
 alner predict THIS_FOLDER notes/ -o predictions.jsonl
 ```
@@ -92,19 +101,25 @@ Keep this folder under the same rules as the notes that it was trained on.{_lice
 {card.sentences:,} labelled sentences, with these spans:
 
 {_table(spans)}
-
+{_starter(card)}
 {_table(settings)}
 
 ## Limits
 
 - The scores hold for text like the project's. Measure again on another site's or service's notes.
 - Spans are flat and lie within one sentence. Text is cut {_SPLITTING[card.splitting.mode]}.
-- A confidence is the model's own probability, which is not calibrated and is often too high.
+- A confidence is the model's own probability. Compare it with your review before relying on it.
 """
 
 
+def _starter(card: Card) -> str:
+    if not card.starter:
+        return ""
+    return f"\nFor {_text(', '.join(card.starter))} it began from alner's starter model. {CREDIT}\n"
+
+
 def _licences(card: Card) -> str:
-    if not LEARNERS[card.learner].holds_lexicons:
+    if LEARNERS[card.learner].has_encoder:
         return " The encoder's licence applies to it too."
     names = _text(", ".join(card.lexicons))
     return f" The licences of these lexicons may apply to it too: {names}." if names else ""

@@ -31,7 +31,7 @@ __all__ = [
     "silent",
 ]
 
-MODEL_FORMAT = 1
+MODEL_FORMAT = 2
 _MANIFEST = "alner-model.json"
 
 
@@ -55,7 +55,7 @@ def load_model(folder: Path) -> TrainedModel:
         version, learner, types = manifest["format"], manifest["learner"], manifest["types"]
     except (OSError, ValueError, KeyError, TypeError):
         raise AlnerError(f"There is no readable {_MANIFEST} here.", remedy, folder) from None
-    if version != MODEL_FORMAT or learner not in LEARNERS:
+    if version not in (1, MODEL_FORMAT) or learner not in LEARNERS:
         raise AlnerError("A later release made this model.", "Upgrade alner.", folder)
     model: TrainedModel = import_module(f"{__name__}.{learner}").load(folder, tuple(types))
     return model

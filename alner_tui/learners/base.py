@@ -3,13 +3,14 @@
 A learner's package has `create(resources) -> Learner` and `load(folder, types) -> Model`.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol, runtime_checkable
 
 from alner_tui.config import Settings
 from alner_tui.learners.predictions import Predictions
+from alner_tui.learners.starter import Starter
 from alner_tui.lexicon import Lexicon
 from alner_tui.text import Example, Sentence
 
@@ -30,6 +31,7 @@ class Resources:
     lexicon: Lexicon
     text: Sequence[Sentence]  # The project's own, without labels; never test or held-out text.
     cache: Path | None = None  # For what is slow to remake.
+    starter: Starter | None = None  # For a learner that can begin from it.
 
 
 @dataclass(frozen=True)
@@ -67,7 +69,8 @@ class DropoutModel(Protocol):
 class Learner(Protocol):
     """It makes a new model from labelled sentences."""
 
-    device: str  # With its precision; part of a run's name.
+    device: str  # With its precision and the fingerprints of its files; part of a run's name.
     continues: bool  # Each round starts from the last one's model, and stops early on validation.
+    starter_types: Mapping[str, str]  # As in `Starter.types`, if it does begin from the starter.
 
     def fit(self, training: Training) -> TrainedModel: ...

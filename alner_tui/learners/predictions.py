@@ -1,7 +1,7 @@
 """What one pass of a model says of some sentences."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
 from typing import TypeVar
@@ -77,8 +77,21 @@ class Predictions:
         return np.maximum(entropy, 0)
 
     @cached_property
+    def sentence_chances(self) -> Floats:
+        """Sentences by types: the chance of the sentence's likeliest word."""
+        return np.maximum.reduceat(self.type_marginals, self.firsts, axis=0)
+
+    @cached_property
     def expected_spans(self) -> Floats:
-        return self.sum_by_sentence(self.marginals[:, 1::2].sum(axis=1))
+        """Sentences by types: how many spans begin there, on average over all readings."""
+        return self.sum_by_sentence(self.marginals[:, 1::2])
+
+    def marked_from(self, threshold: float) -> "Predictions":
+        """With each word in a span if its likeliest type has at least this chance."""
+        words, begins = np.arange(len(self.tags)), 1 + 2 * self.type_marginals.argmax(axis=1)
+        continues = self.marginals[words, begins + 1] > self.marginals[words, begins]
+        is_marked = self.type_marginals.max(axis=1) >= threshold
+        return replace(self, tags=(begins + continues) * is_marked)
 
     @cached_property
     def confidences(self) -> list[list[float]]:

@@ -8,7 +8,7 @@ class RegisteredLearner(NamedTuple):
 
     libraries: tuple[str, ...]  # Those whose versions can change its results.
     has_dropout: bool
-    holds_lexicons: bool  # Whether a saved model does; if not, it holds an encoder.
+    has_encoder: bool  # If not, a saved model holds the lexicons.
     retains: str  # What a saved model keeps of the notes, in Markdown for its card.
 
 
@@ -16,18 +16,18 @@ LEARNERS = {
     "transformer": RegisteredLearner(
         libraries=("numpy", "scikit-learn", "torch", "transformers", "pytorch-crf"),
         has_dropout=True,
-        holds_lexicons=False,
+        has_encoder=True,
         retains="""\
 No file here holds a note, a sentence or a document's id, and the vocabulary is the encoder's own,
 unchanged. But the weights were fitted to the labelled sentences, and a neural network can memorise
 parts of what it is trained on: someone with this folder may be able to tell whether a phrase or a
-name was among them. The same holds for the lexicons' terms that occur in the project's training
-notes, labelled or not. The rest of the unlabelled notes only set thresholds and numeric ranges.""",
+name was among them. The same holds for the project's unlabelled training notes, as the model also
+trains on a sample of those.""",
     ),
     "features": RegisteredLearner(
         libraries=("numpy", "scikit-learn", "python-crfsuite", "gensim", "textblob"),
         has_dropout=False,
-        holds_lexicons=True,
+        has_encoder=False,
         retains="""\
 No file here holds readable text or a document's id, but **words of the notes can be recovered**.
 The model keeps hashes of:

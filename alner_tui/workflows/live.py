@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from alner_tui.active.round import ActiveLearner, Update
 from alner_tui.active.stopping import PROBE, Trend, as_one_text, stopping_hints
 from alner_tui.active.strategies import find_strategy
-from alner_tui.active.strategies.cold_start import premark
+from alner_tui.active.suggestions import KeepRates, candidates
 from alner_tui.config import Settings
 from alner_tui.evaluation.cost import Cost, cost_of
 from alner_tui.evaluation.records import Hint, Json, Selection
@@ -36,7 +36,6 @@ from alner_tui.workflows.progress import ProgressWriter
 
 _FIRST_BATCH = 10
 _QUEUED_BATCHES = 8  # Enough for several people to go on while the next model trains.
-_TRUSTED_FROM = 10  # Labelled spans of a type; until then its lexicon matches are suggested too.
 
 
 class PersonOracle:
@@ -78,6 +77,7 @@ class _Memory(BaseModel):
     strategy: Json = {}
     probe: list[int] = []
     stopping: dict[str, Trend] = {}
+    keep_rates: KeepRates = KeepRates()
     focused: dict[str, int] = {}  # See `focus_checks`.
 
 
@@ -158,10 +158,14 @@ class LiveEngine:
         )  # fmt: skip
         update = active.update(self.number, self.model)
         query = active.query(update, memory.strategy)
-        self._queue(query.selections, update.labelled)
-        hints = self._hints(update)
+        old, new = self._old_and_new(update.labelled)
+        if self.model:
+            offered = candidates([e.sentence for e in new], self.model, lexicon.grown(old))
+            memory.keep_rates.learn(new, offered)
+        self._queue(query.selections, update)
+        hints = self._hints(update, new)
         focused = memory.focused if memory.contents == self.contents else {}
-        rare = active.rare_types(update.labelled)
+        rare = active.rare_types(update)
         progress = partial(self.watch, self.number, "testing")
         memory.focused = focus_checks(self.project, update, rare, focused, progress)
         memory.contents, memory.read_to = self.contents, self.ledger.read_to
@@ -181,26 +185,32 @@ class LiveEngine:
             store.update(LABELLING, rare=rare)
         self.number += 1
 
-    def _queue(self, selections: Sequence[Selection], labelled: Sequence[Example]) -> None:
-        counts, origin = count_types(labelled), self.settings.strategy[0]
+    def _old_and_new(self, labelled: Sequence[Example]) -> tuple[list[Example], list[Example]]:
+        """The labels that this engine's last model was trained on, and those made since."""
+        since, entries = self.memory.read_to, self.ledger.entries
+        known = {n for n, entry in entries.items() if entry.rows and entry.rows[0].id <= since}
+        old = [example for example in labelled if example.sentence.id in known]
+        return old, [e for e in labelled if self.model and e.sentence.id not in known]
 
-        def suggest(chosen: Selection) -> tuple[Span, ...]:
-            terms = (term for term in chosen.terms if counts[term.label] < _TRUSTED_FROM)
-            return premark(terms, chosen.predicted)
-
-        queue = [QueuedSentence(s.sentence, origin, s.reason, suggest(s)) for s in selections]
+    def _queue(self, selections: Sequence[Selection], update: Update) -> None:
+        listed = sentences_by_id(self.project, (chosen.sentence for chosen in selections))
+        sentences = self.data.with_passages(listed.values())
+        offered = candidates(sentences, update.model, self.parts.lexicon.grown(update.labelled))
+        spans = dict(zip(listed, map(self.memory.keep_rates.choose, offered), strict=True))
+        origin = self.settings.strategy[0]
+        queue = [
+            QueuedSentence(s.sentence, origin, s.reason, spans[s.sentence])
+            for s in selections
+            if s.sentence in spans  # Its note may have been removed meanwhile.
+        ]
         write_queue(self.store.db, queue)
 
-    def _hints(self, update: Update) -> dict[str, Hint]:
-        memory, entries, last = self.memory, self.ledger.entries, self.model
+    def _hints(self, update: Update, new: Sequence[Example]) -> dict[str, Hint]:
+        memory, last = self.memory, self.model
         memory.probe = memory.probe or [
             s.id for s in islice(self.data.shuffled(0, NEIGHBOURS), PROBE)
         ]
         probe = self.data.with_passages(sentences_by_id(self.project, memory.probe).values())
-        known = {
-            n for n, entry in entries.items() if entry.rows and entry.rows[0].id <= memory.read_to
-        }
-        new = [example for example in update.labelled if last and example.sentence.id not in known]
         guesses = self._predict(last, [example.sentence for example in new]) if last else []
         counts = count_types(update.labelled)
         return stopping_hints(

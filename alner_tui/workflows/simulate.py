@@ -17,6 +17,7 @@ from alner_tui.evaluation.records import Diagnostics, Json, Round, Selection
 from alner_tui.evaluation.scores import Tally, find_rare_types, score_table
 from alner_tui.learners import TrainedModel, Training, load_model, save_model
 from alner_tui.learners.registry import LEARNERS
+from alner_tui.learners.starter import has_seen
 from alner_tui.store import Project
 from alner_tui.store.database import transaction
 from alner_tui.store.labels import origins_of_answers
@@ -24,7 +25,7 @@ from alner_tui.store.runs import Run, RunStore
 from alner_tui.store.sentences import read_examples
 from alner_tui.store.training import TrainingData
 from alner_tui.text import bio
-from alner_tui.workflows.learning import current_type_names, project_learner
+from alner_tui.workflows.learning import current_type_names, project_learner, project_starter
 from alner_tui.workflows.progress import ProgressWriter, Stopped
 from alner_tui.workflows.provenance import data_fingerprint, short_hash, versions
 
@@ -71,6 +72,11 @@ class _Experiment:
         # The names of the pool's types are its schema; a type that only the test set has is not.
         declared = project.types().names if project.fact("declared_types") else ()
         self.types = tuple(sorted({*declared, *settings.rare, *bio.types_in(self.pool)}))
+        starter = project_starter(project, settings, self.types)
+        texts = ((example.sentence.text for example in part) for part in (self.pool, test))
+        is_seen = starter and any(has_seen(starter.weights, own) for own in texts)
+        if is_seen:
+            self.settings = settings = settings.model_copy(update={"starter": False})
         self.learner, self.lexicon, text, validation = project_learner(
             project, settings, self.types
         )
@@ -84,12 +90,14 @@ class _Experiment:
             "lexicons": self.lexicon.digest()[:12],
             "device": self.learner.device,
         }
+        if is_seen:
+            self.provenance["starter"] = "off, as it was trained on some of this text"
 
     def name(self, strategy: str, seed: int) -> Run:
         settings = self.settings
         other_learners = LEARNERS.keys() - {settings.learner}
         shared = settings.model_dump(
-            mode="json", exclude={"strategy", "seeds", "labelling", *other_learners}
+            mode="json", exclude={"strategy", "seeds", "labelling", "context", *other_learners}
         )
         experiment = short_hash(shared, self.provenance)
         return Run(

@@ -31,20 +31,25 @@ from alner_tui.store.models import (
 from alner_tui.store.training import TrainingData
 from alner_tui.text.sentences import SentenceMode, split_sentences
 from alner_tui.workflows.card_scores import CardScorer
-from alner_tui.workflows.learning import project_learner
+from alner_tui.workflows.learning import project_learner, project_starter
 from alner_tui.workflows.phases import PhaseWatcher, unwatched
 from alner_tui.workflows.provenance import data_fingerprint, versions
 from alner_tui.workflows.staleness import DAMAGED, model_inputs, what_changed
 
 _DOCUMENTS_TO_COMPARE = 20_000
+_FEWEST_SPANS, _LOWEST_F1 = 20, 0.25  # Of a type that counts as learned.
+_NO_LABELS = (
+    "The project has no labelled spans to train on.",
+    "Label some with `alner label`, or import labelled notes.",
+)
 
 
 def train(project: Project, flags: Mapping[str, Any], watch: PhaseWatcher = unwatched) -> Card:
     """Replace the project's model. `flags` override its settings."""
     settings, examples = project.settings(flags), TrainingData(project).examples()
-    if not any(example.spans for example in examples):
-        remedy = "Label some with `alner label`, or import labelled notes."
-        raise AlnerError("The project has no labelled spans to train on.", remedy)
+    starter = project_starter(project, settings, project.types().names)
+    if not any(example.spans for example in examples) and not (starter and starter.types):
+        raise AlnerError(*_NO_LABELS)
     if project.is_locked("engine"):
         remedy = "Quit `alner label` and `alner simulate`, or wait for them, and try again."
         raise AlnerError("A labeller's engine, or other training, is at work here.", remedy)
@@ -56,6 +61,8 @@ def train(project: Project, flags: Mapping[str, Any], watch: PhaseWatcher = unwa
         model = learner.fit(
             Training(examples, derive(seed, 0, "training"), validation, None, progress)
         )
+        if not model.types:  # The starter does not fit this encoder.
+            raise AlnerError(*_NO_LABELS)
         counts = count_types(examples)
         card = Card(
             trained=datetime.now(UTC).isoformat(timespec="seconds"),
@@ -70,8 +77,10 @@ def train(project: Project, flags: Mapping[str, Any], watch: PhaseWatcher = unwa
             spans={label: counts[label] for label in model.types},
             lexicons=[stored.name for stored in stored_lexicons(project)],
             splitting=_splitting(project),
+            starter=dict(learner.starter_types),
             scores=CardScorer(project).score(model, examples, partial(watch, "scoring")),
         )
+        card.unlearned = _unlearned(project, card)
         with project.lock("export", wait=60), new_model(project, _anchored(flags)) as folder:
             save_model(model, folder)
             card.files = {name: hash_file(folder / name) for name in files_in(folder)}
@@ -95,7 +104,19 @@ def refreshed(project: Project, accept_stale: bool, watch: PhaseWatcher = unwatc
         if scorer.examples:
             model, examples = load_model(current.folder), TrainingData(project).examples()
             card.scores = scorer.score(model, examples, partial(watch, "scoring"))
+        card.unlearned = _unlearned(project, card)
     return card
+
+
+def _unlearned(project: Project, card: Card) -> list[str]:
+    """By a type's score, and where it has none, by how much the model had to learn it from."""
+
+    def is_learned(label: str) -> bool:
+        if card.scores and (own := card.scores.types.get(label)) and own.spans:
+            return own.f1 >= _LOWEST_F1
+        return label in card.starter or card.spans.get(label, 0) >= _FEWEST_SPANS
+
+    return [label for label in sorted(project.types().names) if not is_learned(label)]
 
 
 def _paths_in(options: Mapping[str, Any]) -> dict[str, Path]:

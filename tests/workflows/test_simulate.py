@@ -74,7 +74,7 @@ def test_a_run_can_start_from_no_labels(tmp_path, project, tiny_encoder, learner
         rounds = RunStore(project).rounds(played.id)
         assert [bool(result.cost.tokens) for result in rounds] == [False, True, True]
     first = RunStore(project).selections(runs[1].id)[1][0]
-    assert first.reason == "has lexicon terms of ADE, Drug"
+    assert first.reason == "may hold ADE; 0 labelled so far"
     alner("export", "-p", project.root, "-o", tmp_path / "results")
 
 

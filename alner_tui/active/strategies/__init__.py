@@ -12,7 +12,16 @@ from alner_tui.config import Settings
 from alner_tui.errors import AlnerError, unknown
 from alner_tui.learners.registry import LEARNERS
 
-__all__ = ["STRATEGIES", "Candidates", "Pick", "Scores", "Strategy", "find_strategy", "rank"]
+__all__ = [
+    "NEED_NO_MODEL",
+    "STRATEGIES",
+    "Candidates",
+    "Pick",
+    "Scores",
+    "Strategy",
+    "find_strategy",
+    "rank",
+]
 
 
 class RegisteredStrategy(NamedTuple):
@@ -47,6 +56,7 @@ STRATEGIES = {
     ),
     "rare-first": RegisteredStrategy("rare_first.rare_first", "likely to help a rare type"),
 }
+NEED_NO_MODEL = ("random", "rare-first")  # Until there is a model, the rest use the cold start.
 
 
 def find_strategy(name: str, settings: Settings | None = None) -> Strategy:

@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from heapq import heapify, heappop, heappush
 
-from alner_tui.active.strategies.candidates import Pick
+from alner_tui.active.strategies.candidates import Candidates, Pick
+from alner_tui.learners.starter import ROLES, known_as
 from alner_tui.lexicon import Lexicon
 from alner_tui.text import Example, Sentence, Span
 
@@ -53,13 +54,22 @@ def cold_start(
         met_words |= words[row]
 
 
+def cold_ranking(pool: Candidates) -> Iterator[Pick]:
+    order = pool.rng.permutation(len(pool)).tolist()
+    picks = cold_start([pool.sentences[row] for row in order], pool.lexicon, pool.labelled)
+    return (pick._replace(position=order[pick.position]) for pick in picks)
+
+
 def _vocabulary(sentence: Sentence) -> set[str]:
     return {word.casefold() for word in sentence.words if word.isalpha()}
 
 
 def premark(terms: Iterable[Span], marked: Iterable[Span] = ()) -> tuple[Span, ...]:
-    """The marked spans, and the lexicon matches that fit between them, longest first."""
-    spans = list(marked)
+    """The marked spans, and the lexicon matches that fit between them, longest first.
+
+    A lexicon's symptom is not marked as an adverse event or a reason: most of its mentions are not.
+    """
+    spans, terms = list(marked), (term for term in terms if known_as(term.label) not in ROLES)
     for term in sorted(terms, key=lambda term: (term.start - term.end, term)):
         if not any(map(term.overlaps, spans)):
             spans.append(term)

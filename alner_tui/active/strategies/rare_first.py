@@ -1,16 +1,18 @@
-"""`rare-first`: doubt about the types that most need labels, for each unit of cost."""
+"""`rare-first`: hunt the rare types, and resolve doubt about the types that most need labels."""
 
 import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator
 from heapq import heapify, heappop, heappush
-from itertools import chain
+from itertools import chain, cycle
 from typing import NamedTuple
 
 import numpy as np
 
 from alner_tui.active.strategies.candidates import Candidates, Pick
+from alner_tui.active.strategies.cold_start import cold_ranking
+from alner_tui.active.strategies.hunting import hunts
 from alner_tui.evaluation.scores import count_types
 from alner_tui.learners.chain import Floats, Ints
 
@@ -19,24 +21,38 @@ _OVERHEAD = 8  # What any sentence costs, in tokens, so that fragments do not wi
 _NOISE = 1e-3  # A lower chance is none.
 _BEST = 20  # Sentences whose doubt sets a type's scale.
 _LEAST_SCALE = 0.003
-_STEM = 5  # Letters.
+_DOUBT_EVERY = 8  # While there is a hunt, one pick in this many goes to doubt.
 
 
 class Tuning(NamedTuple):
     """The parts, each of which the benchmark switches off in turn."""
 
+    hunting: bool = True
     need: float = 1  # The power of a type's labelled spans by which its doubt is divided.
     common: float = 0.5  # The weight of a type that is not rare.
     term: float = 0.3  # The chance that a lexicon term new to the labelled set is a mention.
-    name: float = 0.3  # The same, for a word like the name of a type that has few spans.
+    name: float = 0.3  # The same, for the name of a type that has few spans.
     levelling: float = 1  # The power of a type's scale by which its doubt is divided.
     repeat: float = 0.6  # What is left of a word's worth each time the batch takes it.
 
 
 def rare_first(pool: Candidates, tuning: Tuning = Tuning()) -> Iterator[Pick]:  # noqa: B008
-    """Greedily: each pick lowers the worth of its words, and the need of its types."""
+    """The hunts take turns, and now and then a pick goes to doubt."""
     counts, words = count_types(pool.labelled), _Words(pool)
     chances = _chances(pool, words, counts, tuning)
+    hunted = hunts(pool, pool.predictions.sum_by_sentence(chances)) if tuning.hunting else {}
+    others = _by_doubt(pool, words, chances, tuning) if pool.model.types else cold_ranking(pool)
+    turns, taken = cycle(hunted.values()), set[int]()
+    for number in range(1, len(pool) + 1):
+        is_hunting = hunted and (number % _DOUBT_EVERY or hunted.keys() == {*pool.types})
+        ranking = next(turns) if is_hunting else others
+        yield (pick := next(pick for pick in ranking if pick.position not in taken))
+        taken.add(pick.position)
+
+
+def _by_doubt(pool: Candidates, words: "_Words", chances: Floats, tuning: Tuning) -> Iterator[Pick]:
+    """Greedily: each pick lowers the worth of its words, and the need of its types."""
+    counts = count_types(pool.labelled)
     doubt = np.where(chances < _NOISE, 0, chances * (1 - chances))
     costs = np.array([sentence.cost_tokens + _OVERHEAD for sentence in pool.sentences])
     by_sentence = pool.predictions.sum_by_sentence(doubt) / costs[:, None]
@@ -85,9 +101,9 @@ class _Words:
         self.times_labelled: Ints = np.array([met[word] for word in numbers])[self.ids]
 
     def like(self, label: str) -> np.ndarray:
-        """Which words begin as the type's noun does."""
-        stem = noun_of(label)[:_STEM]
-        return np.array([word[:_STEM] == stem for word in self.spellings])[self.ids]
+        """Which words are the type's noun, or its plural."""
+        forms = {noun_of(label) + ending for ending in ("", "s", "es")}
+        return np.array([word in forms for word in self.spellings])[self.ids]
 
 
 def _chances(pool: Candidates, words: _Words, counts: Counter[str], tuning: Tuning) -> Floats:

@@ -2,11 +2,12 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from itertools import chain, pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from types import MappingProxyType
 
 import numpy as np
 import pycrfsuite
@@ -29,6 +30,7 @@ class FeatureLearner:
     """Trains a linear-chain CRF on word features with CRFsuite."""
 
     continues = False
+    starter_types: Mapping[str, str] = MappingProxyType({})
 
     def __init__(self, resources: Resources) -> None:
         self.resources, self.settings = resources, resources.settings.features

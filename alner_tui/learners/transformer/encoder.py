@@ -1,5 +1,6 @@
 """Loading an encoder, from disk if it is there, and never running its code."""
 
+from hashlib import sha256
 from pickle import UnpicklingError
 from typing import Any
 
@@ -33,6 +34,12 @@ def load_encoder(
         raise known or _explained(error, name, how_to_fetch("NAME" if folder else name)) from None
     use_short_attention(encoder)
     return encoder, tokenizer
+
+
+def fingerprint(encoder: nn.Module) -> str:
+    """It changes with the weights, so that a replaced folder is not taken for the old one."""
+    weights = (weight.detach().flatten()[:256] for weight in layers_of(encoder).parameters())
+    return sha256(b"".join(weight.numpy().tobytes() for weight in weights)).hexdigest()[:12]
 
 
 def layers_of(encoder: nn.Module) -> nn.ModuleList:

@@ -1,6 +1,7 @@
 """`--recipe fast`: a high rate on the upper layers, swapped mentions, batches of like length."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -13,23 +14,41 @@ from alner_tui.learners.transformer.encoder import layers_of
 from alner_tui.learners.transformer.model import TransformerModel
 from alner_tui.learners.transformer.objective import Objective
 from alner_tui.learners.transformer.optimiser import adamw, clipped_step
-from alner_tui.learners.transformer.pieces import batches_by_length, count_pieces
+from alner_tui.learners.transformer.pieces import batches_by_length
+from alner_tui.learners.transformer.soft_labels import soft_labels, trust_in
+from alner_tui.text import Sentence
 
-WINDOW = 128
+WINDOW = 512
 EPOCHS = 6
+THRESHOLD = 0.3  # A little under half of a good F1, which is the bar that makes F1 highest.
 _FEWEST_STEPS = 60  # A handful of sentences needs more passes than that.
 _PIECES_A_BATCH = 384
 _HEAD_RATE = 6e-3
 _SWAP_SHARE = 0.3
+_LEAST_PACE = 0.15  # The share of the rates that is left where the labels agree with the starter.
+_IN_CONTEXT = (768, 3)  # Pieces a batch, and epochs, where most of what is read is context.
 
 
-def usual_layers(config: PretrainedConfig) -> int | None:
+class Prior(NamedTuple):
+    """What is known before any label."""
+
+    text: Sequence[Sentence]
+    terms: Terms
+    starter: TransformerModel | None
+
+
+def usual_layers(config: PretrainedConfig) -> int:
     """The top two layers of MiniLM-L6 add nothing to F1. By shape, as a folder may hold it."""
-    return 4 if (config.num_hidden_layers, config.hidden_size) == (6, 384) else None
+    return (
+        4
+        if (config.num_hidden_layers, config.hidden_size) == (6, 384)
+        else int(config.num_hidden_layers)
+    )
 
 
-def train(model: TransformerModel, training: Training, terms: Terms) -> None:
+def train(model: TransformerModel, training: Training, prior: Prior) -> None:
     tagger = model.tagger
+    trust = trust_in(prior.starter, training.examples) if prior.starter else {}
     tagger.set_encoder_dropout(0)
     weights = _unfreeze_upper_layers(tagger.encoder)
     # The optimizer steps float32 masters and the encoder computes on copies in the working
@@ -42,14 +61,16 @@ def train(model: TransformerModel, training: Training, terms: Terms) -> None:
     head = [*tagger.head.parameters(), *tagger.crf.parameters()]
     # 3e-4 suits MiniLM's width of 384; wider encoders need less.
     rate = model.settings.learning_rate or 3e-4 * min(384 / tagger.head.in_features, 1) ** 1.5
-    rates = [rate * (0.3 if training.start else 1), _HEAD_RATE * (0.3 if training.start else 1)]
+    # Labels that agree with the starter should only nudge it.
+    pace = max(_LEAST_PACE, *(1 - trust.get(label, 0) for label in model.types))
+    rates = [peak * pace * (0.3 if training.start else 1) for peak in (rate, _HEAD_RATE)]
     optimizer = adamw(masters, head)
     tagger.train()
-    for share, objective, rows in _steps(model, training, terms):
+    for share, objective, rows in _steps(model, training, prior, trust):
         training.progress(share)
         for group, peak in zip(optimizer.param_groups, rates, strict=True):
             group["lr"] = peak * min(share / 0.1, (1 - share) / 0.9)
-        objective.loss(rows).sum().backward()
+        objective.loss(rows).backward()
         for gradient, weight in zip(gradients, weights, strict=True):
             gradient.zero_() if weight.grad is None else gradient.copy_(weight.grad)
         clipped_step(optimizer)
@@ -66,20 +87,26 @@ def _unfreeze_upper_layers(encoder: nn.Module) -> list[nn.Parameter]:
 
 
 def _steps(
-    model: TransformerModel, training: Training, terms: Terms
+    model: TransformerModel, training: Training, prior: Prior, trust: dict[str, float]
 ) -> Iterator[tuple[float, Objective, list[int]]]:
-    """Each step's place in the schedule, and its sentences."""
+    """Each step's place in the schedule, and its inputs."""
     rng, examples = np.random.default_rng(training.seed), training.examples
-    pieces = count_pieces(
-        model.window_tokenizer.windows([example.sentence.words for example in examples])
-    )
-    steps_an_epoch = len(batches_by_length(pieces, pieces, _PIECES_A_BATCH))
-    usual = 2 if training.start else max(EPOCHS, _FEWEST_STEPS // steps_an_epoch)
-    epochs = model.settings.epochs or usual
+    plain = Objective(model, examples)
+    words = sum(len(own.words) for own in plain.inputs)
+    has_context = words > 2 * sum(len(example.sentence.words) for example in examples)
+    budget, usual = _IN_CONTEXT if has_context else (_PIECES_A_BATCH, EPOCHS)
+    steps_an_epoch = len(batches_by_length(plain.sizes, plain.sizes, budget))
+    if trust.keys() != {*model.types}:
+        usual = max(usual, _FEWEST_STEPS // steps_an_epoch)
+    epochs = model.settings.epochs or (2 if training.start else usual)
+    # A brief continuation is compared with others like it, by gaps that more text would blur.
+    text = () if training.start else prior.text
+    soft = soft_labels(model.types, examples, text, prior.starter, trust, epochs, rng)
     for epoch in range(epochs):
-        objective = Objective(model, swap_mentions(examples, _SWAP_SHARE, rng, terms))
+        swapped = swap_mentions(examples, _SWAP_SHARE, rng, prior.terms)
+        objective = Objective(model, swapped, soft[epoch])
         # Lengths are blurred, so that batches differ between epochs.
-        keys = objective.sizes * rng.uniform(0.9, 1.1, len(examples))
-        batches = batches_by_length(objective.sizes, keys, _PIECES_A_BATCH)
+        keys = objective.sizes * rng.uniform(0.9, 1.1, len(objective.sizes))
+        batches = batches_by_length(objective.sizes, keys, budget)
         for done, index in enumerate(rng.permutation(len(batches))):
             yield (epoch + (done + 0.5) / len(batches)) / epochs, objective, batches[index]

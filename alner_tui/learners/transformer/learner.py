@@ -1,19 +1,21 @@
 """The transformer learner: a fresh network for each fit, trained by a recipe."""
 
+from collections.abc import Iterable, Mapping
 from copy import deepcopy
 from functools import cached_property
 
 import torch
 
 from alner_tui.learners.base import Resources, Training
-from alner_tui.learners.swapping import Terms, terms_in
+from alner_tui.learners.swapping import terms_in
 from alner_tui.learners.transformer import fast_recipe, paper_recipe
-from alner_tui.learners.transformer.calibration import calibrated
-from alner_tui.learners.transformer.encoder import keep_layers, load_encoder
+from alner_tui.learners.transformer.calibration import with_ranges
+from alner_tui.learners.transformer.encoder import fingerprint, keep_layers, load_encoder
 from alner_tui.learners.transformer.hardware import Hardware
 from alner_tui.learners.transformer.model import TransformerModel
 from alner_tui.learners.transformer.network import Tagger
 from alner_tui.learners.transformer.pieces import WindowTokenizer
+from alner_tui.learners.transformer.starter import StarterWeights
 from alner_tui.text import bio
 
 
@@ -26,9 +28,19 @@ class TransformerLearner:
         self.device = str(self.hardware)
         self.continues = self.settings.recipe == "paper"
         self.encoder, tokenizer = load_encoder(self.settings.encoder, self.settings.lowercase)
-        usual = None if self.continues else fast_recipe.usual_layers(self.encoder.config)
-        if layers := self.settings.layers or usual:
-            keep_layers(self.encoder, layers)
+        self.device += f", encoder {fingerprint(self.encoder)}"
+        self.starter_types: Mapping[str, str] = {}
+        self._starter_weights = None
+        if resources.starter and (weights := StarterWeights(resources.starter.weights)).fits(
+            self.encoder
+        ):
+            weights.apply(self.encoder)
+            self._starter_weights, self.starter_types = weights, resources.starter.types
+            self.device += f", starter {weights.digest}"
+        elif not self.continues and not self.settings.layers:
+            keep_layers(self.encoder, fast_recipe.usual_layers(self.encoder.config))
+        if self.settings.layers:
+            keep_layers(self.encoder, self.settings.layers)
         # RoBERTa keeps two positions for itself.
         positions = getattr(self.encoder.config, "max_position_embeddings", 512) - 2
         window = (paper_recipe if self.continues else fast_recipe).WINDOW
@@ -37,21 +49,42 @@ class TransformerLearner:
     def fit(self, training: Training) -> TransformerModel:
         torch.manual_seed(training.seed)
         start = training.start if isinstance(training.start, TransformerModel) else None
-        types = tuple(sorted({*bio.types_in(training.examples), *(start.types if start else ())}))
-        tagger = Tagger(deepcopy(start.tagger.encoder if start else self.encoder), types)
-        tagger.to(self.hardware.device)
-        if start:
-            tagger.inherit(start.tagger)
-        model = TransformerModel(types, tagger, self.window_tokenizer, self.settings, self.hardware)
-        if not types:
+        known = start.types if start else self.starter_types
+        model = self._untrained({*bio.types_in(training.examples), *known}, start)
+        if not model.types:
             return model
         if self.continues:
             paper_recipe.train(model, training)
             return model
-        fast_recipe.train(model, training, self._terms)
-        # A brief continuation is compared with others like it, by gaps that calibrating would blur.
-        return model if start else calibrated(model, training, self.resources.text)
+        if not training.examples and self._prior.starter:
+            return self._prior.starter
+        torch.manual_seed(training.seed)  # The first fit has just made the starter.
+        fast_recipe.train(model, training, self._prior)
+        training.progress(1)
+        return model if start else with_ranges(model, [e.sentence for e in training.examples])
+
+    def _untrained(
+        self, labels: Iterable[str], start: TransformerModel | None = None
+    ) -> TransformerModel:
+        types = tuple(sorted(labels))
+        tagger = Tagger(deepcopy(start.tagger.encoder if start else self.encoder), types)
+        if self._starter_weights:
+            self._starter_weights.set_head(tagger, self.starter_types)
+        tagger.to(self.hardware.device)
+        if start:
+            tagger.inherit(start.tagger)
+        model = TransformerModel(types, tagger, self.window_tokenizer, self.settings, self.hardware)
+        if not self.continues:
+            model.reads_passages, model.threshold = True, fast_recipe.THRESHOLD
+        return model
 
     @cached_property
-    def _terms(self) -> Terms:
-        return terms_in(self.resources.text, self.resources.lexicon)
+    def _prior(self) -> fast_recipe.Prior:
+        text, starter = self.resources.text, None
+        if self.starter_types:
+            starter = with_ranges(self._untrained(self.starter_types), text)
+        # The starter knows more mentions of its types than a lexicon does.
+        swappable = [t for t in self.resources.lexicon.indexes if t not in self.starter_types]
+        return fast_recipe.Prior(
+            text, terms_in(text, self.resources.lexicon.only(swappable)), starter
+        )

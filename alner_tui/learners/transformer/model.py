@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import accumulate
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +17,7 @@ from alner_tui.config.settings import TransformerSettings
 from alner_tui.learners.base import Progress, silent
 from alner_tui.learners.chain import Floats
 from alner_tui.learners.predictions import Predictions, count_words
+from alner_tui.learners.transformer.context import inputs_of
 from alner_tui.learners.transformer.encoder import load_encoder
 from alner_tui.learners.transformer.fast.quantising import quantise
 from alner_tui.learners.transformer.fast.threads import Map, batch_map
@@ -44,6 +46,8 @@ class TransformerModel:
     window_tokenizer: WindowTokenizer
     settings: TransformerSettings
     hardware: Hardware
+    reads_passages: bool = False
+    threshold: float | None = None  # The chance from which a word is marked. None: the best path.
     fisher: dict[str, Tensor] = field(default_factory=dict)  # For the next round's EWC.
     input_ranges: dict[str, Tensor] = field(default_factory=dict)  # For scoring in 8 bits.
     learner: str = "transformer"
@@ -78,32 +82,55 @@ class TransformerModel:
         torch.manual_seed(seed)
         return self._pass(sentences, silent, map)
 
+    def emissions(self, sentences: Sequence[Sentence], progress: Progress = silent) -> Floats:
+        """Words by tags, before the CRF."""
+        self.scorer.eval()
+        with batch_map(self.hardware.device, len(sentences)) as each:
+            return self._encode(sentences, progress, each)[0]
+
     def _pass(self, sentences: Sequence[Sentence], progress: Progress, each: Map) -> Predictions:
-        chain, lengths, done = self.scorer.crf.chain(), count_words(sentences), 0
-        embeddings = np.empty((len(sentences), self.tagger.head.in_features), np.float32)
-        inferred, total = [], lengths.sum()
+        chain, parts = self.scorer.crf.chain(), []
         for base in range(0, max(len(sentences), 1), _SENTENCES_AT_ONCE):
-            part = slice(base, base + _SENTENCES_AT_ONCE)
-            windows = self.window_tokenizer.windows(
-                [sentence.words for sentence in sentences[part]]
-            )
-            sizes, bounds = count_pieces(windows), np.r_[0, np.cumsum(lengths[part])]
-            emissions = np.empty((bounds[-1], len(self.tagger.tags)), np.float32)
-            batches = batches_by_length(sizes, sizes, self.hardware.scale(_PIECES_A_BATCH))
-            scored = each(self._score, ([windows[row] for row in rows] for rows in batches))
-            for rows, (scores, vectors) in zip(batches, scored, strict=True):
-                words = np.concatenate([np.arange(bounds[row], bounds[row + 1]) for row in rows])
-                emissions[words], embeddings[part][rows] = scores, vectors
-                done += len(words)
-                progress(done / total)
-            inferred.append(chain.infer(emissions, lengths[part]))
-        tags, marginals, log_probability = map(np.concatenate, zip(*inferred, strict=True))
-        return Predictions(sentences, self.types, tags, marginals, log_probability, embeddings)
+            some = sentences[base : base + _SENTENCES_AT_ONCE]
+
+            def report(share: float, base: int = base, count: int = len(some)) -> None:
+                progress((base + share * count) / len(sentences))
+
+            emissions, embeddings = self._encode(some, report, each)
+            parts.append((*chain.infer(emissions, count_words(some)), embeddings))
+        found = Predictions(sentences, self.types, *map(np.concatenate, zip(*parts, strict=True)))
+        return found.marked_from(self.threshold) if self.threshold and self.types else found
+
+    def _encode(
+        self, sentences: Sequence[Sentence], progress: Progress, each: Map
+    ) -> tuple[Floats, Floats]:
+        """Each word's emissions, and each sentence's vector."""
+        inputs = inputs_of(sentences, [s.words for s in sentences], self.reads_passages)
+        windows = self.window_tokenizer.windows([own.words for own in inputs])
+        sizes, bounds = count_pieces(windows), np.r_[0, np.cumsum(count_words(sentences))].tolist()
+        emissions = np.empty((bounds[-1], len(self.tagger.tags)), np.float32)
+        embeddings = np.empty((len(sentences), self.tagger.head.in_features), np.float32)
+
+        def encode(batch: list[int]) -> int:
+            (scores, words, openers), base = self._run([windows[number] for number in batch]), 0
+            for number, opener in zip(batch, openers, strict=True):
+                for row, place in inputs[number].places.items():
+                    own = slice(base + place.start, base + place.stop)
+                    emissions[bounds[row] : bounds[row + 1]] = scores[own]
+                    # The sentences of a passage share one [CLS] vector, so it cannot stand for one.
+                    embeddings[row] = words[own].mean(axis=0) if self.reads_passages else opener
+                base += len(inputs[number].words)
+            return int(sizes[batch].sum())
+
+        batches = batches_by_length(sizes, sizes, self.hardware.scale(_PIECES_A_BATCH))
+        for done in accumulate(each(encode, batches)):
+            progress(done / sizes.sum())
+        return emissions, embeddings
 
     @torch.inference_mode()
-    def _score(self, sentences: Sequence[Sequence[Window]]) -> tuple[Floats, Floats]:
-        scores, vectors = self.scorer(self.window_tokenizer.batch(sentences, self.hardware.device))
-        return scores.cpu().numpy(), vectors.cpu().numpy()
+    def _run(self, inputs: Sequence[Sequence[Window]]) -> list[Floats]:
+        outputs = self.scorer(self.window_tokenizer.batch(inputs, self.hardware.device))
+        return [output.cpu().numpy() for output in outputs]
 
     def save(self, folder: Path) -> None:
         self.tagger.encoder.save_pretrained(folder / "encoder")
@@ -118,6 +145,7 @@ class TransformerModel:
         save_file(own | extras, folder / "head.safetensors")
         options = self.settings.model_dump(include={"precision", "lowercase"})
         options["window"] = self.window_tokenizer.window
+        options |= {"reads_passages": self.reads_passages, "threshold": self.threshold}
         (folder / "transformer.json").write_text(json.dumps(options), "utf-8")
 
 
@@ -136,5 +164,13 @@ def load(folder: Path, types: tuple[str, ...]) -> TransformerModel:
     window_tokenizer = WindowTokenizer(tokenizer, options["window"])
     tagger.to(hardware.device)
     return TransformerModel(
-        types, tagger, window_tokenizer, settings, hardware, fisher, input_ranges
+        types,
+        tagger,
+        window_tokenizer,
+        settings,
+        hardware,
+        options.get("reads_passages", False),
+        options.get("threshold"),
+        fisher,
+        input_ranges,
     )

@@ -22,12 +22,12 @@ class Tagger(nn.Module):
         self.head = nn.Linear(encoder.config.hidden_size, len(self.tags))
         self.crf = BioCrf(len(self.tags))
 
-    def forward(self, batch: Batch) -> tuple[Tensor, Tensor]:
-        """Each word's emissions, and each sentence's [CLS] vector, in float32."""
+    def forward(self, batch: Batch) -> tuple[Tensor, Tensor, Tensor]:
+        """Each word's emissions and vector, and each input's [CLS] vector, in float32."""
         states = self.encoder(input_ids=batch.pieces, attention_mask=batch.attention)[0]
         words = states.flatten(0, 1)[batch.heads].float()
         with torch.autocast(words.device.type, enabled=False):
-            return self.head(self.dropout(words)), states[batch.openers, 0].float()
+            return self.head(self.dropout(words)), words, states[batch.openers, 0].float()
 
     def set_encoder_dropout(self, share: float) -> None:
         """By module, as encoders name their dropout settings differently."""

@@ -14,6 +14,7 @@ from alner_tui.learners.transformer.model import TransformerModel
 from alner_tui.learners.transformer.objective import Objective
 from alner_tui.learners.transformer.optimiser import adamw, clipped_step
 from alner_tui.text import Example
+from alner_tui.text.documents import stable_hash
 
 WINDOW = 105
 _EPOCHS = 15
@@ -37,7 +38,8 @@ def train(model: TransformerModel, training: Training) -> None:
         order = rng.permutation(len(examples)).tolist()
         for first in range(0, len(order), _BATCH):
             training.progress((epoch + first / len(order)) / epochs)
-            objective.loss(order[first : first + _BATCH]).mean().backward()
+            rows = order[first : first + _BATCH]
+            (objective.loss(rows) / len(rows)).backward()
             if isinstance(training.start, TransformerModel):
                 consolidate(model, training.start)
             clipped_step(optimizer)
@@ -55,11 +57,13 @@ def train(model: TransformerModel, training: Training) -> None:
 
 
 def _with_validation(training: Training) -> tuple[Sequence[Example], Sequence[Example]]:
-    """Without a validation set, a fifth of the labelled sentences: the same ones each round."""
+    """Without a validation set, a fifth of the labelled groups: the same ones each round."""
     if training.validation:
         return training.examples, training.validation
-    kept = [example for example in training.examples if example.sentence.id % 5]
-    apart = [example for example in training.examples if not example.sentence.id % 5]
+    kept, apart = list[Example](), list[Example]()
+    for example in training.examples:
+        group = example.sentence.group or str(example.sentence.id)
+        (kept if stable_hash(group) % 5 else apart).append(example)
     return (kept, apart) if kept and apart else (training.examples, training.examples)
 
 
@@ -84,7 +88,7 @@ def diagonal_fisher(objective: Objective, rows: Sequence[int]) -> dict[str, Tens
     """The mean squared gradient of single sentences' log-likelihoods."""
     tagger, fisher = objective.model.tagger.eval(), dict[str, Tensor]()
     for row in rows:
-        objective.loss([row]).sum().backward()
+        objective.loss([row]).backward()
         for name, weight in tagger.named_parameters():
             if weight.grad is not None:
                 if name not in fisher:

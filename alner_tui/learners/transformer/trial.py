@@ -19,7 +19,7 @@ def trial_step(device: torch.device, dtype: torch.dtype) -> None:
     tagger.set_encoder_dropout(0.1)
     words = torch.arange(3, device=device)
     with torch.autocast(device.type, torch.bfloat16, dtype == torch.bfloat16):
-        emissions, _ = tagger.train()(Batch(words[None], words[None] < 2, words, words[:1]))
+        emissions, *_ = tagger.train()(Batch(words[None], words[None] < 2, words, words[:1]))
     allowed = torch.eye(3, dtype=torch.bool, device=device)[:, None]
     tagger.crf.loss(emissions[:, None], allowed, allowed.any(dim=2)).sum().backward()
     clipped_step(adamw(tagger.parameters()))

@@ -11,7 +11,7 @@ LABELLED = {"fine": Reading([OUT], 1, (1, 0))}
 def picks(words, levelling=0, **fields):
     readings = {text: Reading(marginals, 0.5, (1, 0)) for text, marginals in words.items()}
     pool = set_candidates(readings, LABELLED, **fields)
-    found = rare_first(pool, Tuning(levelling=levelling))
+    found = rare_first(pool, Tuning(hunting=False, levelling=levelling))
     return [(pool.sentences[pick.position].text, pick.score) for pick in found]
 
 

@@ -14,7 +14,6 @@ from alner_tui.config.settings import TransformerSettings
 from alner_tui.errors import AlnerError
 from alner_tui.learners import Resources, Training, create_learner, load_model, save_model
 from alner_tui.learners.transformer import hardware
-from alner_tui.learners.transformer.calibration import threshold_biases
 from alner_tui.learners.transformer.encoder import load_encoder
 from alner_tui.learners.transformer.fast import int8, quantising
 from alner_tui.learners.transformer.fast.dropout import drop
@@ -126,28 +125,19 @@ def test_threads_change_no_result_and_stop_when_told(model):
         torch.set_num_threads(usual)
 
 
-def test_a_type_that_the_model_is_unsure_of_gets_a_lower_threshold():
-    chances = np.array([[1, 0.5, 1e-4], [1, 0.5, 0], [0, 0, 0]])
-    # Marking two words, the second type expects an F1 of 2 * 1 / (2 + 1), so its bar is a third.
-    np.testing.assert_allclose(threshold_biases(chances), np.log([1, 2, 0.85 / 0.15]))
-
-
-def test_a_model_with_fewer_layers_and_thresholds_is_saved_whole(tiny_encoder, tmp_path):
+def test_a_model_with_fewer_layers_is_saved_whole(tiny_encoder, tmp_path):
     encoder, tokenizer = load_encoder(str(tiny_encoder))
     encoder.config.num_hidden_layers = 3
     type(encoder)(encoder.config).save_pretrained(tmp_path / "deep")
     tokenizer.save_pretrained(tmp_path / "deep")
     examples = examples_of(toy_documents(600))
     text, training = [example.sentence for example in examples], Training(examples[:20], 0)
-    plain, leaning = (
-        learner_for(tmp_path / "deep", own, layers=2, epochs=2).fit(training) for own in ([], text)
-    )
-    shift = leaning.tagger.head.bias - plain.tagger.head.bias
-    assert shift[0] == 0 < shift[1:].min()
-    save_model(leaning, tmp_path / "model")
+    trained = learner_for(tmp_path / "deep", text, layers=2, epochs=2).fit(training)
+    save_model(trained, tmp_path / "model")
     loaded = load_model(tmp_path / "model")
     assert len(loaded.tagger.encoder.encoder.layer) == 2
-    np.testing.assert_array_equal(loaded.predict(text).marginals, leaning.predict(text).marginals)
+    assert (loaded.threshold, loaded.reads_passages) == (trained.threshold, True)
+    np.testing.assert_array_equal(loaded.predict(text).marginals, trained.predict(text).marginals)
 
 
 def test_dropout_loses_its_share_at_each_place_and_keeps_the_mean():

@@ -1,0 +1,21 @@
+# Phrases that start the search for a type, by the starter's name for it. A language model wrote them.
+ADE:
+  - drug induced
+  - induced by
+  - was discontinued because of
+  - was stopped due to
+  - developed after treatment with
+  - developed days after starting
+  - after the first dose
+  - after administration of
+  - side effects
+  - adverse reaction to
+  - adverse events
+  - toxicity
+  - overdose
+  - secondary to therapy
+  - resolved after withdrawal of the drug
+  - discontinuation of
+  - did not tolerate
+  - attributed to the medication
+  - hypersensitivity reaction

@@ -1,0 +1,125 @@
+"""Training targets for unlabelled sentences.
+
+Labelled sentences are chosen for their positives, and a model that saw only those would mark too
+much. So it also trains on ordinary text: for a type that the starter knows, towards what the
+starter says of it, and for another type that was hunted, towards nothing at all.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import softmax
+
+from alner_tui.learners.chain import Floats
+from alner_tui.learners.predictions import count_words
+from alner_tui.learners.relevance import Relevance
+from alner_tui.learners.transformer.model import TransformerModel
+from alner_tui.text import Example, Sentence, bio
+
+_PATIENCE = 20  # The flat contradictions that halve the trust in the starter.
+_SUSPECTS = 2  # Times the prevalence: the share of sentences too suspect to be negatives.
+_PASSAGES = 0.6  # Random passages an epoch, for each labelled one.
+_SURELY_NOT, _SURELY = 0.05, 0.9
+_COMPARED = 3_000  # Unlabelled sentences by which a type's prevalence is judged.
+
+
+class SoftLabel(NamedTuple):
+    """`targets` is words by types by (neither, B, I): each chance, times the weight it has."""
+
+    sentence: Sentence
+    targets: Floats
+
+
+def trust_in(starter: TransformerModel, examples: Sequence[Example]) -> dict[str, float]:
+    """For each of the starter's types, from 1 towards 0 as the labels flatly contradict it."""
+    clashes = dict.fromkeys(starter.types, 0)
+    found = starter.predict([example.sentence for example in examples])
+    for row, example in enumerate(examples):
+        chances = found.type_marginals[found.words_of(row)]
+        for span in bio.flatten(example.spans, example.sentence.text):
+            if span.label in clashes:
+                words = np.flatnonzero(bio.encode(example.sentence.tokens, [span], [span.label]))
+                own = chances[words, starter.types.index(span.label)]
+                clashes[span.label] += own.max(initial=0) < _SURELY_NOT
+        for span, confidence in zip(found.spans[row], found.confidences[row], strict=True):
+            is_marked = any(span.overlaps(s) and s.label == span.label for s in example.spans)
+            clashes[span.label] += (
+                example.offers(span.label) and confidence > _SURELY and not is_marked
+            )
+    return {label: _PATIENCE / (_PATIENCE + count) for label, count in clashes.items()}
+
+
+def soft_labels(
+    types: Sequence[str],
+    examples: Sequence[Example],
+    text: Sequence[Sentence],
+    starter: TransformerModel | None,
+    trust: dict[str, float],
+    epochs: int,
+    rng: np.random.Generator,
+) -> list[list[SoftLabel]]:
+    """For each epoch: the labelled sentences' unlabelled neighbours, and fresh random passages."""
+    beside, drawn, rest = _draw(examples, text, epochs, rng)
+    sentences = [*beside, *(sentence for own in drawn for sentence in own)]
+    if not sentences:
+        return [[] for _ in drawn]
+    lengths = count_words(sentences)
+    targets = np.zeros((lengths.sum(), len(types), 3), np.float32)
+    if starter:
+        chances = softmax(starter.emissions(sentences), axis=1)[:, 1:].reshape(len(targets), -1, 2)
+        chances = np.concatenate([1 - chances.sum(axis=2, keepdims=True), chances], axis=2)
+        for column, label in enumerate(starter.types):
+            targets[:, types.index(label)] = trust[label] * chances[:, column]
+    relevance = Relevance(examples, [*sentences, *rest])
+    for column, label in enumerate(types):
+        if label not in trust:
+            weights = _as_negatives(label, examples, relevance, len(sentences))
+            targets[:, column, 0] = weights.repeat(lengths)
+    labels = iter(map(SoftLabel, sentences, np.split(targets, np.cumsum(lengths)[:-1])))
+    always = [next(labels) for _ in beside]
+    by_epoch = ([*always, *(next(labels) for _ in own)] for own in drawn)
+    return [[label for label in own if label.targets.any()] for own in by_epoch]
+
+
+def _as_negatives(
+    label: str, examples: Sequence[Example], relevance: Relevance, count: int
+) -> Floats:
+    """The weight of the first unlabelled sentences as negatives. Suspects have none, and so has
+    every sentence unless the labelled set holds more of the type than the pool does."""
+    labelled = np.mean([any(span.label == label for span in e.spans) for e in examples])
+    prevalence = relevance.prevalence(label)
+    if prevalence >= labelled or (odds := relevance.odds(label)) is None:
+        return np.zeros(count)
+    bar = np.quantile(odds, max(1 - _SUSPECTS * prevalence, 0))
+    weights: Floats = (1 - prevalence / labelled) * (odds[:count] < bar)
+    return weights
+
+
+def _draw(
+    examples: Sequence[Example], text: Sequence[Sentence], epochs: int, rng: np.random.Generator
+) -> tuple[list[Sentence], list[list[Sentence]], list[Sentence]]:
+    """The labelled sentences' neighbours; each epoch's own sentences; and a sample of the rest."""
+    labelled = {example.sentence.id for example in examples}
+    passages = {_passage_id(example.sentence): example.sentence.passage for example in examples}
+    beside, others = [], defaultdict(list)
+    for sentence in text:
+        if sentence.id in labelled:
+            continue
+        if (key := _passage_id(sentence)) not in passages:
+            others[key].append(sentence)
+        else:  # The same object, so that the passage is read once.
+            beside.append(replace(sentence, passage=passages[key]))
+    groups = list(others.values())
+    groups = [groups[number] for number in rng.permutation(len(groups))[:_COMPARED]]
+    size = min(int(_PASSAGES * len(passages)) + 8, len(groups) // epochs)
+    drawn = [list(chain(*groups[n * size : (n + 1) * size])) for n in range(epochs)]
+    return beside, drawn, list(chain(*groups[epochs * size :]))[:_COMPARED]
+
+
+def _passage_id(sentence: Sentence) -> tuple[int, int]:
+    first, *others = sentence.passage or [sentence]
+    return first.id, len(others)
