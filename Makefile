@@ -17,8 +17,8 @@ test: $(VENV)/dev
 config: $(VENV)/app
 	$(BIN)/python -m alner_tui.config.example > config.example.yaml
 
-# Torch goes in first, so that pip does not reach for the newest build. TORCH can name another.
-TORCH ?= torch==2.13.0
+# Torch goes in first, so that TORCH can name another build, such as the small one for processors.
+TORCH ?= torch
 
 $(VENV)/torch:
 	$(PYTHON) -m venv $(VENV)
