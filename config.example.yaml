@@ -121,6 +121,13 @@ labelling:
   # Other keys for the labeller's actions, such as {skip: ctrl+s, delete: "x backspace"}.
   keys: {}
 
+# `alner cases`.
+cases:
+  # The column that dates a note; null takes the first with a name such as note_date.
+  date_column: null
+  # Other keys for the review's actions, such as {confirm: enter, reject: "n backspace"}.
+  keys: {}
+
 # Your own cues for negated, uncertain, hypothetical, historical, family and allergy.
 context:
   # Cues that come before a span, by attribute: {negated: [nil by way of, kein]}.

@@ -82,6 +82,7 @@ class ActiveLearner:
     strategy: Strategy
     seed: int
     watch: Watcher
+    verdicts: Sequence[Example] = ()
 
     def update(self, number: int, previous: TrainedModel | None = None) -> Update:
         """Train on the oracle's answers, and score. A model that collapses replaces none."""
@@ -93,7 +94,7 @@ class ActiveLearner:
         progress(0)
         began = time.perf_counter()
         model = self.learner.fit(
-            Training(labelled, seed, self.validation, start, progress, is_round=True)
+            Training(labelled, seed, self.validation, start, progress, True, self.verdicts)
         )
         if previous and not start and has_collapsed(model, previous, labelled, self._probe):
             model = previous

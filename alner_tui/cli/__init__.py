@@ -10,6 +10,7 @@ import typer
 
 from alner_tui import __version__
 from alner_tui.cli import (
+    cases,
     compare_features,
     dataset,
     demo,
@@ -43,6 +44,7 @@ app.command()(init.init)
 app.command("import")(import_.import_)
 app.command()(dataset.dataset)
 app.command()(status.status)
+app.command()(cases.cases)
 app.command()(label.label)
 app.command()(simulate.simulate)
 app.command()(tui.tui)

@@ -6,6 +6,7 @@ from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, Pos
 
 from alner_tui.config.base import BudgetOrZero, BudgetText, CommaSeparated, Distinct, Section
 from alner_tui.config.budget import Budget
+from alner_tui.config.cases import CaseSettings
 from alner_tui.config.context import ContextSettings
 from alner_tui.config.labelling import LabellingSettings
 from alner_tui.config.methods import FeatureSettings, MetaModelSettings
@@ -88,6 +89,8 @@ class Settings(Section):
     """The model behind estimated minutes."""
     labelling: LabellingSettings = LabellingSettings()
     """`alner label`."""
+    cases: CaseSettings = CaseSettings()
+    """`alner cases`."""
     context: ContextSettings = ContextSettings()
     """Your own cues for negated, uncertain, hypothetical, historical, family and allergy."""
 

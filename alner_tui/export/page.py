@@ -30,7 +30,7 @@ class Quote(NamedTuple):
     pieces: list[tuple[str, str]]  # Stretches of text, each with the type predicted for it or "".
 
 
-def render_page(summary: Json, quotes: Mapping[str, Sequence[Quote]]) -> str:
+def templates() -> Environment:
     environment = Environment(
         loader=PackageLoader("alner_tui.export"),
         autoescape=True,
@@ -41,7 +41,11 @@ def render_page(summary: Json, quotes: Mapping[str, Sequence[Quote]]) -> str:
     helpers = {"phrases": phrases, "plot": _plot, "flat": _flat, "matrix": _matrix}
     constants = {"AXES": AXES, "AVERAGES": AVERAGES, "SIGNIFICANCE": SIGNIFICANCE}
     environment.globals.update(helpers | constants)
-    return environment.get_template("report.html").render(summary, quotes=quotes)
+    return environment
+
+
+def render_page(summary: Json, quotes: Mapping[str, Sequence[Quote]]) -> str:
+    return templates().get_template("report.html").render(summary, quotes=quotes)
 
 
 def quoted_selections(project: Project, summary: Json) -> dict[str, list[Quote]]:

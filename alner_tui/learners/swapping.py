@@ -39,6 +39,8 @@ def swap_mentions(
         return own[int(rng.integers(len(own)))]
 
     def rewritten(example: Example, spans: Sequence[Span]) -> Example:
+        if example.rejected:  # Their offsets would move.
+            return example
         old, text, done, moved = example.sentence.text, "", 0, []
         for span in spans:
             mention = drawn(span.label) if rng.random() < share else old[span.start : span.end]

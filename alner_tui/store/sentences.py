@@ -87,6 +87,14 @@ def read_examples(project: Project, split: str = "train") -> list[Example]:
     return with_labels(project, map(as_sentence, paged(project.db, query, (split,))))
 
 
+def examples_marking(project: Project, label: str) -> list[Example]:
+    """The sentences in which a labeller has marked the type at some time."""
+    query = """SELECT DISTINCT sentence FROM labels, json_each(spans) AS span WHERE import IS NULL
+        AND json_extract(span.value, '$.label') IN (SELECT value FROM json_each(?))"""
+    rows = project.db.execute(query, (json.dumps(project.types().ids_of([label])),)).fetchall()
+    return list(examples_by_id(project, (sentence for (sentence,) in rows)).values())
+
+
 def examples_by_id(project: Project, ids: Iterable[int]) -> dict[int, Example]:
     examples = with_labels(project, sentences_by_id(project, ids).values())
     return {example.sentence.id: example for example in examples}

@@ -2,12 +2,14 @@
 
 import json
 import random
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from math import ceil, gcd
 
 from alner_tui.evaluation.copies import bare_text
 from alner_tui.evaluation.cost import Cost
+from alner_tui.store.cases.verdicts import VerdictLog, types_with_verdicts
 from alner_tui.store.database import paged
 from alner_tui.store.project import Project
 from alner_tui.store.sentences import (
@@ -17,7 +19,7 @@ from alner_tui.store.sentences import (
     with_labels,
     with_passages,
 )
-from alner_tui.text import Example, Sentence
+from alner_tui.text import Example, Sentence, Span
 from alner_tui.text.passages import NEIGHBOURS
 
 _PAGE = 400  # A reader holds up a labeller's save, so each read is short.
@@ -38,6 +40,34 @@ class TrainingData:
 
     def examples(self) -> list[Example]:
         return with_labels(self._project, self.labelled_text())
+
+    def verdicts(self) -> list[Example]:
+        """Each speaks for its own words alone, so no type is on offer for the rest of its sentence.
+
+        A sentence that has labels is left to those.
+        """
+        judged = defaultdict[int, dict[Span, bool]](dict)
+        for label in types_with_verdicts(self._db):
+            for verdict in VerdictLog(self._db, label).standing():
+                found = verdict.finding
+                span, own = Span(found.start, found.end, label), judged[found.sentence]
+                kept = {
+                    s: yes for s, yes in own.items() if s.label != label or not s.overlaps(span)
+                }
+                judged[found.sentence] = kept | {span: verdict.is_confirmed}
+        query = _learnable("id IN (SELECT value FROM json_each(?))")
+        rows = self._db.execute(query, (json.dumps(list(judged)),)).fetchall()
+        checks = self._check_texts() if rows else set()
+        sentences = [as_sentence(row) for row in rows if bare_text(row["text"]) not in checks]
+        labelled = {example.sentence.id for example in with_labels(self._project, sentences)}
+
+        def spans(sentence: Sentence, is_confirmed: bool) -> tuple[Span, ...]:
+            return tuple(sorted(s for s, yes in judged[sentence.id].items() if yes == is_confirmed))
+
+        return [
+            Example(sentence, spans(sentence, True), frozenset(), spans(sentence, False))
+            for sentence in self.with_passages(s for s in sentences if s.id not in labelled)
+        ]
 
     def labelled_text(self) -> Iterator[Sentence]:
         """The sentences that have a row in the label log."""

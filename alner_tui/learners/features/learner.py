@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import chain, pairwise
 from pathlib import Path
@@ -21,6 +21,7 @@ from alner_tui.learners.features.model import FeatureModel
 from alner_tui.learners.features.unsupervised import file_fingerprint, project_vectors
 from alner_tui.lexicon.index import HashSet
 from alner_tui.text import Example, bio
+from alner_tui.text.tokens import Offsets
 
 _WEIGHT = re.compile(r"\) (\d+) --> (\d+): (\S+)")
 _UNSEEN = -8.0  # For a tag that no training word had, such as the I of a one-word type.
@@ -45,24 +46,32 @@ class FeatureLearner:
     def fit(self, training: Training) -> FeatureModel:
         """CRFsuite takes no partial labels, so types offered on other sentences are fitted apart.
 
-        The model is the product of those CRFs: each reads the others' tags as O.
+        The model is the product of those CRFs: each reads the others' tags as O. The judged words
+        of a verdict are a sequence of their own, with the features that their sentence gives them.
         """
         examples, types = training.examples, bio.types_in(training.examples)
         families = _offered_together(examples, types)
         tagged = {
-            own: [bio.tag(examples[row], own) for row in rows] for rows, own in families.items()
+            own: [
+                *((bio.tag(examples[row], own), None) for row in rows),
+                *(pair for verdict in training.verdicts for pair in _judged(verdict, own)),
+            ]
+            for rows, own in families.items()
         }
-        sentences = [sentence for family in tagged.values() for sentence in family]
+        sentences = [sentence for family in tagged.values() for sentence, _ in family]
         attributes, design = _design(Text([s.words for s in sentences], self.extractor))
         names = bio.tag_names(types)
         weights = np.zeros((len(attributes), len(names)), np.float32)
         (start, transitions), first = bio_penalties(len(names)), 0
         for done, (own, family) in enumerate(tagged.items()):
-            bounds = first + np.cumsum([0, *(len(sentence.tags) for sentence in family)])
+            bounds = first + np.cumsum([0, *(len(sentence.tags) for sentence, _ in family)])
             trainer = _Trainer(self.settings.l1, self.settings.l2, self.settings.iterations)
             trainer.watch(training.progress, done, len(tagged))
-            for sentence, (first, stop) in zip(family, pairwise(bounds.tolist()), strict=True):
-                trainer.add(design, first, stop, sentence.tags)
+            for (sentence, part), first in zip(family, bounds.tolist(), strict=False):
+                start_at, stop_at = part or (0, len(sentence.tags))
+                trainer.add(
+                    design, first + start_at, first + stop_at, sentence.tags[start_at:stop_at]
+                )
             own_names, first = bio.tag_names(own), bounds[-1]
             states, steps, floor = trainer.solve(len(attributes), len(own_names))
             view = [own_names.index(name) if name in own_names else 0 for name in names]
@@ -87,6 +96,14 @@ def _offered_together(
         )
         families[rows] += (label,)
     return families
+
+
+def _judged(verdict: Example, types: Sequence[str]) -> Iterator[tuple[bio.Tagged, Offsets | None]]:
+    """The sentence once for each span that was confirmed or rejected, with that span's words."""
+    tagged = bio.tag(verdict, types)
+    for span in (span for span in (*verdict.spans, *verdict.rejected) if span.label in types):
+        if words := np.flatnonzero(bio.encode(tagged.tokens, [span], types)).tolist():
+            yield tagged, (words[0], words[-1] + 1)
 
 
 def _design(text: Text) -> tuple[Keys, csr_array]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from copy import deepcopy
+from dataclasses import replace
 from functools import cached_property
 
 import torch
@@ -48,6 +49,7 @@ class TransformerLearner:
 
     def fit(self, training: Training) -> TransformerModel:
         torch.manual_seed(training.seed)
+        training = replace(training, examples=[*training.examples, *training.verdicts])
         start = training.start if isinstance(training.start, TransformerModel) else None
         known = start.types if start else self.starter_types
         model = self._untrained({*bio.types_in(training.examples), *known}, start)

@@ -28,7 +28,7 @@ class Objective:
         self.windows = model.window_tokenizer.windows([own.words for own in self.inputs])
         self.sizes = count_pieces(self.windows)
         self.allowed = [
-            _allowed_tags(sentence.tags, example, model.types)
+            _allowed_tags(sentence, example, model.types)
             for sentence, example in zip(tagged, examples, strict=True)
         ]
 
@@ -58,9 +58,13 @@ class Objective:
         return loss
 
 
-def _allowed_tags(tags: Sequence[int], example: Example, types: Sequence[str]) -> Tensor:
+def _allowed_tags(tagged: bio.Tagged, example: Example, types: Sequence[str]) -> Tensor:
     """Words by tags. A word outside every span may still be of a type that was not on offer."""
-    allowed = np.eye(1 + 2 * len(types), dtype=bool)[tags]
+    allowed = np.eye(1 + 2 * len(types), dtype=bool)[tagged.tags]
     unknown = [False, *(not example.offers(label) for label in types for _ in "BI")]
     allowed[allowed[:, 0]] |= unknown
+    for span in (span for span in example.rejected if span.label in types):
+        begin = 1 + 2 * types.index(span.label)
+        words = np.flatnonzero(bio.encode(tagged.tokens, [span], types))
+        allowed[words[allowed[words, 0]], begin : begin + 2] = False
     return torch.from_numpy(allowed)

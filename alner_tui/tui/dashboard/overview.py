@@ -125,8 +125,13 @@ class Overview(Page):
             )
             for answer in answers(result, self.board.experiment(result), self.board.match)
         ]
-        self.entitle("#answers", "at a glance")
+        self.entitle("#answers", "at a glance", self._cases() if result.is_labelling else "")
         self.write("#answers", *lines)
+
+    def _cases(self) -> str:
+        from alner_tui.workflows.cases.found import cases_found  # A simulation opens without it.
+
+        return cases_found(self.board.project)
 
     def _history(self, result: Result, label: str) -> list[float]:
         return [f1 for _, f1 in result.points(label, self.board.match, "tokens")]

@@ -1,8 +1,8 @@
-"""A labeller's hold on the live engine's process."""
+"""A screen's hold on its engine's process."""
 
 import json
 import subprocess
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from alner_tui.errors import describe
@@ -14,8 +14,16 @@ from alner_tui.workflows.processes.child import engine_error, start_engine
 class EngineSupervisor:
     """It starts the engine with the command line's settings, and notices when it has failed."""
 
-    def __init__(self, project: Project, overrides: Mapping[str, Any] | None = None) -> None:
-        self.project, self._overrides = project, json.dumps(overrides or {})
+    def __init__(
+        self,
+        project: Project,
+        overrides: Mapping[str, Any] | None = None,
+        module: str = "live",
+        job: str = "engine",
+        arguments: Sequence[str] = (),
+    ) -> None:
+        self.project, self._module, self._job = project, module, job
+        self._arguments = [json.dumps(overrides or {}), *arguments]
         self.problem = ""  # Why there is no engine.
         self._child: subprocess.Popen[bytes] | None = None
 
@@ -24,7 +32,7 @@ class EngineSupervisor:
         code = self._child.poll() if self._child else 0
         if code is None:
             return
-        if self.project.is_locked("engine"):
+        if self.project.is_locked(self._job):
             self._child, self.problem = None, ""
         elif code:
             killed = f"Its process was killed (exit code {code}), perhaps for lack of memory."
@@ -34,7 +42,7 @@ class EngineSupervisor:
 
     def restart(self) -> None:
         try:
-            self._child = start_engine(self.project, "live", [self._overrides])
+            self._child = start_engine(self.project, self._module, self._arguments)
             self.problem = ""
         except OSError as error:
             self.problem = describe(error)

@@ -1,0 +1,51 @@
+"""The drugs of a note, from a model and a lexicon together."""
+
+from collections.abc import Callable, Iterable, Sequence
+from itertools import repeat
+
+from alner_tui.lexicon import Lexicon
+from alner_tui.text import Sentence, Span
+from alner_tui.text.suspects import DrugMention
+from alner_tui.text.view import readable
+
+DRUG = "Drug"
+
+_TERM_ALONE = 0.6  # The confidence in a lexicon's term that the model did not mark.
+
+Marked = Sequence[tuple[Span, float]]  # A sentence's spans, each with its confidence.
+
+
+class DrugFinder:
+    """`concept` gives the key that a drug's names share."""
+
+    def __init__(self, label: str, lexicon: Lexicon, concept: Callable[[str], str]) -> None:
+        self._label, self._lexicon, self._concept = label, lexicon.only([label]), concept
+
+    def mentions(
+        self, sentences: Sequence[Sentence], marked: Iterable[Marked] | None = None
+    ) -> list[DrugMention]:
+        """Of one note, with offsets from its start."""
+        found, matches = [], self._lexicon.match(sentences)
+        for sentence, terms, spans in zip(sentences, matches, marked or repeat(()), strict=False):
+            own = {
+                span: 1.0 if any(map(span.overlaps, terms)) else confidence
+                for span, confidence in spans
+                if span.label == self._label and not any(_holds(term, span) for term in terms)
+            }
+            for term in (term for term in terms if not any(map(term.overlaps, own))):
+                is_marked = any(term.overlaps(s) and s.label == self._label for s, _ in spans)
+                own[term] = 1.0 if is_marked else _TERM_ALONE
+            for span, confidence in sorted(own.items()):
+                name = " ".join(readable(sentence.text[span.start : span.end]).split()).strip(
+                    "-,/ "
+                )
+                if len(name) > 1 and any(map(str.isalpha, name)):
+                    at = span.shifted(sentence.start)
+                    found.append(
+                        DrugMention(at.start, at.end, name, self._concept(name), confidence)
+                    )
+        return found
+
+
+def _holds(whole: Span, part: Span) -> bool:
+    return whole.start <= part.start and part.end <= whole.end
