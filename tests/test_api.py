@@ -21,6 +21,8 @@ def test_train_export_and_predict(tmp_path):
     assert (mention.label, mention.text, mention.section) == ("Drug", "warfarin", "Plan")
     assert note[mention.start : mention.end] == "warfarin"
     assert "warfarin" not in repr(mention)
+    found = model.predict("Started warfarin on day 2. Developed rash after heparin on day 3.")
+    assert [m.drugs[:1] for m in found] == [(), ("heparin",), ()]
     assert list(trained.predict_many(iter(["", note]))) == [[], [mention]]
     assert list(model.predict_many([float("nan"), note, None])) == [[], [mention], []]
     with pytest.raises(api.AlnerError, match="Text 2: This is a float"):

@@ -37,7 +37,7 @@ from alner_tui.workflows.phases import PhaseWatcher, unwatched
 from alner_tui.workflows.predictor import Mention, Predictor, chunks, weight
 from alner_tui.workflows.provenance import short_hash, versions
 
-CASE_COLUMNS = "patient note section sentence span type confidence start end context".split()
+CASE_COLUMNS = "patient note section sentence span type confidence start end context drugs".split()
 
 
 class Done(NamedTuple):
@@ -202,7 +202,7 @@ def _encoded(job: Job, found: Found, columns: Sequence[str], is_first: bool) -> 
 
 def _rows(found: Found) -> str:
     def row(m: Mention) -> Record:
-        span = Span(m.start, m.end, m.label, attributes=as_attributes(m.cues))
+        span = Span(m.start, m.end, m.label, attributes=as_attributes(m.cues), drugs=m.drugs)
         cues = {"cues": m.cues} if m.cues else {}
         return encode_span(span) | cues | {"confidence": m.confidence}
 
@@ -222,7 +222,9 @@ def _cases(found: Found, columns: Sequence[str], is_first: bool) -> str:
         for m in own:
             quoted = (" ".join(words.split()) for words in (m.section, m.sentence, m.text))
             row = (document.group, document.id, *quoted, m.label, m.confidence, m.start, m.end)
-            writer.writerow(map(spreadsheet_safe, (*row, describe_cues(m.cues), *facts)))
+            writer.writerow(
+                map(spreadsheet_safe, (*row, describe_cues(m.cues), "; ".join(m.drugs), *facts))
+            )
     return text.getvalue()
 
 

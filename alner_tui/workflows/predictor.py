@@ -2,17 +2,26 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import islice
 from pathlib import Path
 
+from alner_tui.analysis.cases.names import Names
 from alner_tui.errors import AlnerError
 from alner_tui.learners import Progress, load_model, silent
+from alner_tui.learners.starter import RARE_TYPE, map_types
+from alner_tui.lexicon import Lexicon, starter_lexicon
+from alner_tui.lexicon.concepts import Concepts
+from alner_tui.lexicon.lexicon import starter_tables
 from alner_tui.store import Project
 from alner_tui.store.models import Card, current_model
 from alner_tui.text import Document, Sentence
 from alner_tui.text.context import ContextRules
 from alner_tui.text.notes import sentences_of
 from alner_tui.text.sentences import SentenceMode, check_sentences
+from alner_tui.text.suspects import Suspects
 from alner_tui.text.view import readable
+from alner_tui.workflows.drugs import DRUG, DrugFinder, Marked
 
 _CHUNK = 400_000  # Characters; what a kill costs at most, unless one document is longer.
 _SENTENCES_AT_ONCE = 4_096
@@ -23,7 +32,7 @@ class Mention:
     """A predicted span. Offsets are code points into the whole text, end exclusive.
 
     Its `text` and `sentence` are as a person reads them, without markup. `cues` has the words
-    behind each of its `attributes`.
+    behind each of its `attributes`. An adverse event has its suspected `drugs`, likeliest first.
     """
 
     start: int
@@ -33,6 +42,7 @@ class Mention:
     text: str = field(repr=False)
     sentence: str = field(repr=False)
     section: str = field(repr=False)
+    drugs: tuple[str, ...] = field(default=(), repr=False)
     cues: dict[str, str] = field(default_factory=dict, repr=False)
 
     @property
@@ -81,6 +91,8 @@ class Predictor:
         self._rules = ContextRules(self.card.context)
         self.card.check_files(folder)
         self.model = load_model(folder.resolve())  # Absolute, so that it is no name on a hub.
+        roles = map_types(self.model.types, self.card.starter)
+        self._roles = {own: name for name, own in roles.items()}
 
     def check(self, document: Document) -> None:
         """Raise if the document cannot be cut into sentences."""
@@ -98,15 +110,16 @@ class Predictor:
     ) -> list[list[Mention]]:
         """For each document, in order."""
         found: list[list[Mention]] = [[] for _ in documents]
-        owned = [
-            (own, s) for own, d in zip(found, documents, strict=True) for s in self.sentences(d)
-        ]
+        notes = list(map(self.sentences, documents))
+        owned = [(own, s) for own, note in zip(found, notes, strict=True) for s in note]
+        marked: list[Marked] = []
         for first in range(0, len(owned), _SENTENCES_AT_ONCE):
             progress(first / len(owned))
             some = owned[first : first + _SENTENCES_AT_ONCE]
             predictions = self.model.predict([sentence for _, sentence in some])
             judged = zip(some, predictions.spans, predictions.confidences, strict=True)
             for (own, sentence), spans, confidences in judged:
+                marked.append(list(zip(spans, confidences, strict=True)))
                 context = self._rules.cues(sentence, [(span.start, span.end) for span in spans])
                 own += (
                     Mention(
@@ -121,4 +134,23 @@ class Predictor:
                     )
                     for span, confidence, cues in zip(spans, confidences, context, strict=True)
                 )
+        each = iter(marked)
+        for own, note in zip(found, notes, strict=True):
+            self._blame(own, note, list(islice(each, len(note))))
         return found
+
+    def _blame(self, mentions: list[Mention], note: list[Sentence], marked: list[Marked]) -> None:
+        if events := [
+            mention for mention in mentions if mention.label == self._roles.get(RARE_TYPE)
+        ]:
+            suspects = Suspects(note, self._drugs.mentions(note, marked))
+            for event in events:
+                event.drugs = suspects.of((event.start, event.end))
+
+    @cached_property
+    def _drugs(self) -> DrugFinder:
+        """The built-in lexicon stands in for a model that has no type for drugs."""
+        label, concepts = self._roles.get(DRUG, DRUG), Concepts(starter_tables([DRUG]))
+        lexicon = Lexicon({label: starter_lexicon([DRUG]).indexes[DRUG]})
+        names = Names(concepts, {"drug": DRUG}, {})
+        return DrugFinder(label, lexicon, lambda words: names.drug(words).key)
