@@ -29,13 +29,13 @@ LETTERS_ROW = b"38;2;201;146;62"  # The colour of the letters, which only a draw
 
 
 class Terminal:
-    def __init__(self, project, *flags):
+    def __init__(self, project, *flags, command="label"):
         self.screen, other_end = pty.openpty()
         termios.tcsetwinsize(other_end, (24, 80))
         environment = os.environ | {"TERM": "xterm-256color", "COLORTERM": "truecolor"}
         self.began, self.output = time.perf_counter(), b""
         self.process = subprocess.Popen(
-            [sys.executable, "-m", "alner_tui", "label", "-p", str(project.root), *flags],
+            [sys.executable, "-m", "alner_tui", command, "-p", str(project.root), *flags],
             stdin=other_end,
             stdout=other_end,
             stderr=other_end,
