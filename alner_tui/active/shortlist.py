@@ -6,6 +6,7 @@ from itertools import islice
 
 from alner_tui.lexicon import Lexicon
 from alner_tui.text import Sentence
+from alner_tui.text.view import searchable
 
 _SCANNED = 10  # Shortlists' worth of sentences that are searched for cues.
 
@@ -21,7 +22,7 @@ def shortlist(shuffled: Iterable[Sentence], size: int, cues: Lexicon) -> list[Se
 def _term_by_term(sentences: Sequence[Sentence], cues: Lexicon) -> list[Sentence]:
     """Those with a cue. The types take equal turns, and within a type so do its terms."""
     found = [
-        {(span.label, sentence.text[span.start : span.end].casefold()) for span in spans}
+        {(span.label, searchable(sentence.text[span.start : span.end])) for span in spans}
         for sentence, spans in zip(sentences, cues.match(sentences), strict=True)
     ]
     variety = Counter(label for label, _ in set().union(*found))

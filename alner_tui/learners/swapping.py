@@ -8,6 +8,7 @@ import numpy as np
 
 from alner_tui.lexicon import Lexicon
 from alner_tui.text import Example, Sentence, Span, bio
+from alner_tui.text.view import readable
 
 Terms = Mapping[str, Sequence[str]]  # By type.
 
@@ -17,7 +18,7 @@ def terms_in(text: Sequence[Sentence], lexicon: Lexicon) -> Terms:
     found = defaultdict(set)
     for sentence, spans in zip(text, lexicon.match(text), strict=True):
         for span in spans:
-            found[span.label].add(sentence.text[span.start : span.end])
+            found[span.label].add(readable(sentence.text[span.start : span.end]))
     return {label: sorted(terms) for label, terms in found.items()}
 
 

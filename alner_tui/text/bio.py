@@ -29,7 +29,7 @@ def flatten(spans: Iterable[Span], text: str) -> list[Span]:
         if (span := whole.clipped(0, len(text))) is None:
             continue
         for number, (start, end) in enumerate(span.pieces):
-            wrapped = number > 0 and not text[pieces[-1].end : start].strip()
+            wrapped = number > 0 and not readable(text[pieces[-1].end : start]).strip()
             pieces.append(Span(pieces.pop().start if wrapped else start, end, span.label))
     kept: list[Span] = []
     taken = bytearray(len(text))

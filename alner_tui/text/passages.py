@@ -1,33 +1,47 @@
 """Passages: the stretches of a note that a model reads at once.
 
-A sentence's passage follows from its offset alone. So it is the same in training, ranking and
-prediction, and the sentences that share a passage cost one pass of the model between them.
+A sentence's passage follows from its offset and its note alone. So it is the same in training,
+ranking and prediction, and the sentences that share a passage cost one pass of the model.
 """
 
 from bisect import bisect_left
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from functools import cache
 
 from alner_tui.text.documents import Sentence
+from alner_tui.text.view import readable
 
 NEIGHBOURS = 32  # Sentences to draw together, so that most of each passage is put to use.
 
 _LENGTH = 1_000  # Characters. The sentences that start within one such length share a passage.
 _BEFORE, _AFTER = 400, 50  # Those that start this near to it are read as its context.
+_SCALES = (16, 8, 4, 2)  # Offsets count markup too, so a passage that is mostly markup is longer.
+
+Between = Callable[[int, int], Sequence[Sentence]]  # The sentences that start within two offsets.
 
 
-def passage_bounds(start: int) -> tuple[int, int]:
+def passage_bounds(start: int, scale: int = 1) -> tuple[int, int]:
     """The passage of the sentence at this offset holds those that start within these bounds."""
-    first = start - start % _LENGTH
-    return first - _BEFORE, first + _LENGTH + _AFTER
+    first = start - start % (_LENGTH * scale)
+    return first - _BEFORE * scale, first + (_LENGTH + _AFTER) * scale
 
 
 def in_passages(sentences: Iterable[Sentence], document: Sequence[Sentence]) -> list[Sentence]:
     """Some of a document's sentences, each with its passage. `document` is in order."""
-    starts, passages, placed = [sentence.start for sentence in document], {}, []
-    for sentence in sentences:
-        if (bounds := passage_bounds(sentence.start)) not in passages:
-            first, stop = (bisect_left(starts, bound) for bound in bounds)
-            passages[bounds] = tuple(document[first:stop])
-        placed.append(replace(sentence, passage=passages[bounds]))
-    return placed
+    starts = [sentence.start for sentence in document]
+    find = passage_finder(lambda a, b: document[bisect_left(starts, a) : bisect_left(starts, b)])
+    return [replace(sentence, passage=find(sentence.start)) for sentence in sentences]
+
+
+def passage_finder(between: Between) -> Callable[[int], tuple[Sentence, ...]]:
+    """For one document, the passage at an offset. Equal passages are one object."""
+    fetched = cache(lambda bounds: tuple(between(*bounds)))
+    scale = cache(lambda bounds: _scale(fetched(bounds)))
+    return lambda start: fetched(passage_bounds(start, scale(passage_bounds(start))))
+
+
+def _scale(near: Sequence[Sentence]) -> int:
+    extent = near[-1].start - near[0].start if near else 0
+    read = sum(len(readable(sentence.text)) + 1 for sentence in near[:-1]) or 1
+    return next((scale for scale in _SCALES if scale * read <= extent), 1)

@@ -8,6 +8,7 @@ from alner_tui.active.strategies.candidates import Candidates, Pick
 from alner_tui.learners.starter import ROLES, known_as
 from alner_tui.lexicon import Lexicon
 from alner_tui.text import Example, Sentence, Span
+from alner_tui.text.view import searchable
 
 _NEW_WORD = 0.03  # Beside 1 for the first term of a type.
 _OVERHEAD = 12  # What any sentence costs, in words, so that fragments do not win.
@@ -22,7 +23,7 @@ def cold_start(
     has been met. Ties go to the earlier sentence, so shuffle them first.
     """
     terms = [
-        {(span.label, sentence.text[span.start : span.end].casefold()) for span in spans}
+        {(span.label, searchable(sentence.text[span.start : span.end])) for span in spans}
         for sentence, spans in zip(sentences, lexicon.match(sentences), strict=True)
     ]
     words = [_vocabulary(sentence) for sentence in sentences]
