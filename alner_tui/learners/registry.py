@@ -25,7 +25,7 @@ name was among them. The same holds for the project's unlabelled training notes,
 trains on a sample of those.""",
     ),
     "features": RegisteredLearner(
-        libraries=("numpy", "scikit-learn", "python-crfsuite", "gensim", "textblob"),
+        libraries=("numpy", "scikit-learn", "python-crfsuite", "scipy", "textblob"),
         has_dropout=False,
         has_encoder=False,
         retains="""\
