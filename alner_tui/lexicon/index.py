@@ -130,7 +130,7 @@ class Words:
         counts = np.zeros(len(self.hashes), np.intp)
         marks = np.isin(self.hashes[1:], np.fromiter(map(_hash_word, _APOSTROPHES), np.uint64))
         for at in np.flatnonzero(marks).tolist():
-            counts[at] = _possessive(self.spellings, at, self.stop[at])
+            counts[at] = _possessive(self.spellings, at, self.stop.item(at))
         return counts
 
 

@@ -3,13 +3,15 @@
 import json
 import sqlite3
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import partial
 from itertools import groupby, islice
 
 from alner_tui.store.database import paged
 from alner_tui.store.labels import Consensus, histories, resolve
 from alner_tui.store.project import Project
 from alner_tui.text import Example, Sentence
-from alner_tui.text.passages import in_passages, passage_bounds
+from alner_tui.text.passages import passage_finder
 from alner_tui.text.view import searchable
 
 HAS_LABELS = "EXISTS (SELECT 1 FROM live_labels WHERE sentence = s.id)"
@@ -42,15 +44,17 @@ def sentences_by_id(
 def with_passages(project: Project, sentences: Iterable[Sentence]) -> list[Sentence]:
     """The sentences as a model must be given them."""
     query = """SELECT * FROM live_sentences
-        WHERE document = (SELECT document FROM sentences WHERE id = :id)
-        AND start >= :first AND start < :stop ORDER BY start"""
+        WHERE document = (SELECT document FROM sentences WHERE id = ?)
+        AND start >= ? AND start < ? ORDER BY start"""
+
+    def between(sibling: int, first: int, stop: int) -> list[Sentence]:
+        return list(map(as_sentence, project.db.execute(query, (sibling, first, stop)).fetchall()))
+
     placed: list[Sentence] = []
-    for (_, (first, stop)), run in groupby(
-        sentences, lambda s: (s.document, passage_bounds(s.start))
-    ):
+    for _, run in groupby(sentences, lambda sentence: sentence.document):
         own = list(run)
-        rows = project.db.execute(query, {"id": own[0].id, "first": first, "stop": stop}).fetchall()
-        placed += in_passages(own, list(map(as_sentence, rows))) if len(rows) > 1 else own
+        find = passage_finder(partial(between, own[0].id))
+        placed += (replace(s, passage=near) if len(near := find(s.start)) > 1 else s for s in own)
     return placed
 
 
