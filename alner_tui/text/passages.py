@@ -37,8 +37,15 @@ def in_passages(sentences: Iterable[Sentence], document: Sequence[Sentence]) -> 
 def passage_finder(between: Between) -> Callable[[int], tuple[Sentence, ...]]:
     """For one document, the passage at an offset. Equal passages are one object."""
     fetched = cache(lambda bounds: tuple(between(*bounds)))
-    scale = cache(lambda bounds: _scale(fetched(bounds)))
-    return lambda start: fetched(passage_bounds(start, scale(passage_bounds(start))))
+
+    @cache
+    def passage(first: int) -> tuple[Sentence, ...]:
+        near = fetched(passage_bounds(first))
+        if len(near) == 1 and near[0].start:  # Too little to tell how much of it is markup.
+            near = fetched(passage_bounds(first, _SCALES[0]))
+        return fetched(passage_bounds(first, _scale(near)))
+
+    return lambda start: passage(start - start % _LENGTH)
 
 
 def _scale(near: Sequence[Sentence]) -> int:

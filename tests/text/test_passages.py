@@ -9,7 +9,7 @@ from alner_tui.text.notes import sentences_of
 LINES = [f"On day {day} she took her tablets and felt well." for day in range(100)]
 
 
-@pytest.mark.parametrize("markup", [0, 100, 400])
+@pytest.mark.parametrize("markup", [0, 100, 400, 800])
 def test_markup_takes_no_context_from_a_sentence(tmp_path, markup):
     note = "".join(f'<p style="{"x" * markup}">{line}</p>' for line in LINES)
     project = Project.create(tmp_path / "p")
