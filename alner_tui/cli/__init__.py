@@ -14,6 +14,7 @@ from alner_tui.cli import (
     compare_features,
     dataset,
     demo,
+    doubts,
     evaluate,
     export,
     import_,
@@ -25,6 +26,7 @@ from alner_tui.cli import (
     remove,
     simulate,
     status,
+    suggestions,
     train,
     tui,
     types,
@@ -46,6 +48,8 @@ app.command()(dataset.dataset)
 app.command()(status.status)
 app.command()(cases.cases)
 app.command()(label.label)
+app.command()(doubts.doubts)
+app.command()(suggestions.suggestions)
 app.command()(simulate.simulate)
 app.command()(tui.tui)
 app.command()(train.train)

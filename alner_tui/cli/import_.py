@@ -2,6 +2,7 @@
 
 import sys
 from collections import Counter
+from functools import partial
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
@@ -66,7 +67,10 @@ def import_(
     from alner_tui.store import Project
     from alner_tui.store.imported_files import ImportedFiles
     from alner_tui.store.importing import ImportOptions, import_documents
+    from alner_tui.store.lookup import note_text
+    from alner_tui.store.search_index import update_index
 
+    target = Project(project)
     options = ReadOptions(
         format=format_,
         encoding=encoding,
@@ -85,8 +89,9 @@ def import_(
         columns=tuple(listed(columns)),
         tag_names=tuple(listed(tag_names)),
         skip_bad=skip_bad,
+        known_note=partial(note_text, target.db),
     )
-    target, split = Project(project), split and part_named(split)
+    split = split and part_named(split)
     notices, skipped, files = Counter[str](), list[AlnerError](), ImportedFiles(target)
 
     def check(document: Document) -> None:
@@ -103,6 +108,7 @@ def import_(
         added = import_documents(
             target, bar.track(documents), split, sentences, choices, files.save
         )
+        update_index(target)
     reading.print_skipped([*skipped, *added.clashes])
     reading.print_notices(notices + added.notices)
     for name in sorted({*options.mapping, *options.drop} - {"*"}):

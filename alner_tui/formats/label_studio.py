@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
+from math import isfinite
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +18,7 @@ from alner_tui.formats.plumbing.output import atomic_file
 from alner_tui.formats.plumbing.records import Id, Offset, Record, as_line, identity, shaped
 from alner_tui.formats.plumbing.tags import continuous
 from alner_tui.formats.warehouse import as_id
-from alner_tui.text import Document
+from alner_tui.text import Document, Suggestion
 from alner_tui.text.markup import masked
 from alner_tui.text.tokens import Offsets
 from alner_tui.text.view import View
@@ -37,6 +38,13 @@ class _Region(BaseModel):
 class _Result(BaseModel):
     type: str = "labels"
     value: dict[str, Any] = {}
+    score: Any = None
+
+
+class _Prediction(BaseModel):
+    result: list[_Result] = []
+    model_version: Id = ""
+    created_at: str | None = None
 
 
 class _Annotation(BaseModel):
@@ -134,7 +142,7 @@ def _documents(task: _Task, where: str, source: Source) -> list[Document]:
         return []
     note = Document(names.id or task.id, text, group=names.doc or None, source=where)
     note = source.with_columns(note, task.data)
-    notices["predictions ignored"] += len(task.predictions)
+    note = replace(note, suggestions=_predicted(task, note, source))
     done = [a for a in task.annotations if not (a.was_cancelled or a.skipped)]
     if not done:
         notices["tasks that were skipped or not yet done, taken as unlabelled"] += 1
@@ -149,6 +157,30 @@ def _documents(task: _Task, where: str, source: Source) -> list[Document]:
         replace(_labelled(note, annotation, notices), annotator=who if len(latest) > 1 else None)
         for who, annotation in latest.items()
     ]
+
+
+def _predicted(task: _Task, note: Document, source: Source) -> tuple[Suggestion, ...]:
+    """The spans of the latest prediction. An export may list predictions by their ids alone."""
+    given = [shaped(_Prediction, p, note.source) for p in task.predictions if isinstance(p, dict)]
+    ignored = len(task.predictions) - bool(given)
+    source.notices["predictions passed over for a later one, or given only by id"] += ignored
+    if not given:
+        return ()
+    latest = sorted(given, key=lambda prediction: prediction.created_at or "")[-1]
+    regions = (result for result in latest.result if "start" in result.value)
+    scored = [(m, _score(result)) for result in regions for m in _mentions(result.value, note)]
+    try:
+        spans = locate(note.text, [mention for mention, _ in scored], source.notices)
+    except AlnerError:  # A model's slip must not keep people's labels out.
+        source.notices["predictions left out, as their offsets do not fit the text"] += 1
+        return ()
+    name = latest.model_version or source.path.name
+    return tuple(Suggestion(s, score, name) for s, (_, score) in zip(spans, scored, strict=True))
+
+
+def _score(result: _Result) -> float | None:
+    score = result.value.get("score", result.score)
+    return score if isinstance(score, int | float) and isfinite(score) else None
 
 
 def _labelled(note: Document, annotation: _Annotation, notices: Notices) -> Document:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from alner_tui.evaluation.records import Round
 from alner_tui.store import Project
 from alner_tui.store.database import never_wait, revision
-from alner_tui.store.queue import LABELLING, QueuedSentence, read_queue
+from alner_tui.store.queue import LABELLING, SECOND_LOOK, QueuedSentence, read_queue
 from alner_tui.store.runs import RunStore
 
 
@@ -17,6 +17,7 @@ class EngineFeed:
         self._store = RunStore(project)
         never_wait(self._store.db)
         self.queue: list[QueuedSentence] = []
+        self.second_look: dict[int, QueuedSentence] = {}  # Likeliest first.
         self.latest: Round | None = None
         self.phase, self.progress = "starting", 0.0
         self._revision: int | None = None
@@ -31,4 +32,6 @@ class EngineFeed:
                 self.progress = run.progress
                 if not self.latest or run.round != self.latest.number + 1:
                     self.latest = self._store.last_round(LABELLING)
-            self.queue, self._revision = read_queue(self._store.db), now
+            queue, self._revision = read_queue(self._store.db), now
+            self.queue = [item for item in queue if item.origin != SECOND_LOOK]
+            self.second_look = {item.sentence: item for item in queue if item.origin == SECOND_LOOK}

@@ -1,28 +1,36 @@
 """Lists of sentences to look at again, and how far the annotators agree."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from itertools import chain, islice
+from collections.abc import Iterator
 
 from alner_tui.evaluation.agreement import agreement
 from alner_tui.evaluation.scores import Tally
-from alner_tui.labelling.tasks import TaskQueue
+from alner_tui.labelling.task_maker import TaskMaker
 from alner_tui.store.labels import IMPORT
 from alner_tui.store.ledger import Ledger, LedgerEntry
-from alner_tui.store.sentences import search_pool, sentences_by_id
-from alner_tui.text import Sentence
-from alner_tui.text.view import searchable
+from alner_tui.store.sentences import sentences_by_id
+from alner_tui.store.sources import suggested_sentences
+from alner_tui.text import Span
 
-EVERYTHING = "Everything"
-MOST_LISTED = 500
+EVERYTHING, DOUBTS = "Everything", "Doubts"
+ABOUT = {
+    "Flagged": "Sentences that someone flagged, with their notes.",
+    "Skipped": "Sentences that were left for later.",
+    "Disagreements": "Two people labelled these differently. They teach nothing until settled.",
+    "Second look": "Labelled before a type was added. Those likeliest to hold it come first.",
+    DOUBTS: "Labels that a model which never saw them disputes, likeliest slip first.",
+    "Suggested": "Unlabelled sentences in which an imported file suggests a span.",
+    "Labelled": "All that have labels, latest first. A search here finds only these.",
+}
 
-_STATES = (EVERYTHING, "Flagged", "Skipped", "Disagreements", "Second look")
+_MOST_MATCHED = 1_000
+_MOST_SUGGESTED = 20_000
 
 
-def review_lists(tasks: TaskQueue) -> dict[str, list[int]]:
+def review_lists(tasks: TaskMaker) -> dict[str, list[int]]:
     """Sentence ids by list, latest first. No list gives away an answer that must stay hidden."""
     ledger, by_person = tasks.ledger.read_all(), defaultdict(list)
-    lists: dict[str, list[int]] = {name: [] for name in _STATES}
+    lists: dict[str, list[int]] = {name: [] for name in (EVERYTHING, *ABOUT)}
     by_type: dict[str, list[int]] = {label: [] for label in ledger.types.names}
     for sentence, entry in reversed(ledger.entries.items()):
         if entry.plain:
@@ -34,6 +42,8 @@ def review_lists(tasks: TaskQueue) -> dict[str, list[int]]:
                 lists[name].append(sentence)
         if people:
             lists[EVERYTHING].append(sentence)
+        if entry.plain or entry.is_answered:
+            lists["Labelled"].append(sentence)
         # The sampler asks its checks again itself, in its own order, which keeps them random.
         if entry.offered and not entry.held_out and sentence not in ledger.disputed:
             lists["Second look"].append(sentence)
@@ -41,6 +51,8 @@ def review_lists(tasks: TaskQueue) -> dict[str, list[int]]:
             by_person[name].append(sentence)
         for label in () if tasks.is_blind(sentence) else labels & by_type.keys():
             by_type[label].append(sentence)
+    lists["Second look"] = _likeliest_first(tasks, lists["Second look"])
+    lists["Suggested"] = suggested_sentences(tasks.project.db, _MOST_SUGGESTED)
     lists |= {f"Type {label}": ids for label, ids in by_type.items()}
     return lists | {f"By {name}": by_person[name] for name in sorted(by_person)}
 
@@ -54,20 +66,27 @@ def _states_of(entry: LedgerEntry) -> Iterator[str]:
         yield "Disagreements"
 
 
-def find(tasks: TaskQueue, name: str, ids: Sequence[int], words: str) -> list[Sentence]:
-    """A list's sentences that hold the words. `EVERYTHING` searches the pool too."""
-    entries = tasks.ledger.entries
+def _likeliest_first(tasks: TaskMaker, ids: list[int]) -> list[int]:
+    """As the engine ranked them for the newer types. Until it has, the lexicons' matches lead."""
+    ranks = {sentence: rank for rank, sentence in enumerate(tasks.feed.second_look)}
+    if ranks or not ids:
+        return sorted(ids, key=lambda sentence: ranks.get(sentence, len(ranks)))
+    sentences, entries = sentences_by_id(tasks.project, ids[:_MOST_MATCHED]), tasks.ledger.entries
+    matched = {
+        sentence
+        for sentence, terms in zip(
+            sentences, tasks.lexicon.match([*sentences.values()]), strict=True
+        )
+        if any(term.label not in (entries[sentence].offered or ()) for term in terms)
+    }
+    return sorted(ids, key=lambda sentence: sentence not in matched)
 
-    def listed() -> Iterator[Sentence]:
-        for at in range(0, len(ids), MOST_LISTED):
-            page = ids[at : at + MOST_LISTED]
-            sentences = sentences_by_id(tasks.project, page)
-            found = filter(None, map(sentences.get, page))
-            yield from (s for s in found if searchable(words) in searchable(s.text))
 
-    pool = search_pool(tasks.project, words) if words and name == EVERYTHING else ()
-    unlabelled = (s for s in pool if s.id not in entries or not entries[s.id].rows)
-    return list(islice(chain(listed(), unlabelled), MOST_LISTED))
+def shown_labels(tasks: TaskMaker, sentence: int) -> tuple[Span, ...] | None:
+    """None if it has no answer, or one that this annotator must not see yet."""
+    entry = tasks.ledger.entries.get(sentence)
+    is_shown = entry and entry.is_answered and not tasks.is_blind(sentence)
+    return entry.consensus.spans if entry and is_shown else None
 
 
 def annotator_agreement(ledger: Ledger) -> tuple[int, Tally]:

@@ -19,9 +19,9 @@ class Task:
     are_suggestions: bool = False  # Whether the model and the lexicons had a say.
     sources: Mapping[Span, str] = field(default_factory=dict)  # Of those that a file suggested.
     terms: tuple[Span, ...] = ()
-    around: tuple[str, str] = field(default=("", ""), repr=False)
+    around: tuple[tuple[str, ...], tuple[str, ...]] = field(default=((), ()), repr=False)
     inclusion: float | None = None
     action: Action = "accept"  # What Enter records.
     is_answered: bool = False
     is_complete: bool = False  # Saving it unchanged would add nothing.
-    versions: Mapping[str, tuple[Span, ...]] = field(default_factory=dict)  # That disagree.
+    versions: Mapping[str, tuple[Span, ...]] = field(default_factory=dict)  # To compare.

@@ -8,15 +8,19 @@ from alner_tui.config import Settings
 from alner_tui.labelling.feed import EngineFeed
 from alner_tui.labelling.task import Task
 from alner_tui.store import Project
+from alner_tui.store.doubts import DOUBT
 from alner_tui.store.labels import IMPORT
 from alner_tui.store.ledger import Ledger, LedgerEntry
 from alner_tui.store.lexicons import project_lexicon
-from alner_tui.store.sentences import neighbours, sentences_by_id, with_passages
+from alner_tui.store.lookup import around
+from alner_tui.store.sentences import sentences_by_id, with_passages
 from alner_tui.store.suggestions import read_suggestions
-from alner_tui.text import Sentence, Span
+from alner_tui.text import Sentence, Span, Suggestion
 from alner_tui.text.context import ContextRules, as_attributes
 
 SECOND_OPINION, REVIEW = "second opinion", "review"  # Origins.
+
+_AROUND = 30  # Sentences on each side: enough to fill a tall screen.
 
 
 class TaskMaker:
@@ -40,7 +44,9 @@ class TaskMaker:
         sentence = sentences_by_id(self.project, [sentence_id], with_replaced=True)[sentence_id]
         [sentence] = with_passages(self.project, [sentence])
         self.ledger.refresh([sentence_id])
-        return Task(sentence, origin, reason, around=neighbours(self.project, sentence))
+        sides = around(self.project.db, sentence_id, _AROUND)
+        before, after = (tuple(other.text for other in side) for side in sides)
+        return Task(sentence, origin, reason, around=(before, after))
 
     def _with_suggestions(self, task: Task, proposed: Iterable[Span] | None = None) -> Task:
         """What an import labelled is shown as known. For the other types, a file's suggestions go
@@ -53,12 +59,17 @@ class TaskMaker:
         for source in ((s.span for s in given), terms if proposed is None else proposed):
             spans = premark((s for s in source if s.label not in (known.types or ())), spans)
         spans = tuple(s if s in known.spans else self.in_context(sentence, s) for s in spans)
+        files = {self.in_context(sentence, s.span): s for s in given}
+        sources = {s: _source_of(files[s]) for s in spans if s in files and s not in known.spans}
         reason = self._describe("imported", known.types) if known.types else ""
+        if names := sorted({files[span].source for span in sources} - {""}):
+            reason = "; ".join(filter(None, (reason, f"with suggestions from {', '.join(names)}")))
         return replace(
             task,
             reason="; ".join(filter(None, (task.reason, reason))),
             spans=spans,
             suggested=frozenset(spans).difference(known.spans),
+            sources=sources,
             are_suggestions=True,
             terms=terms,
         )
@@ -80,14 +91,15 @@ class TaskMaker:
         left = entry.left_by(self.annotator)
         if self.is_blind(sentence):
             task = self._blind_task(sentence)
-        elif left and (left.origin != REVIEW or not entry.is_answered):
+        elif left and (left.origin not in (REVIEW, DOUBT) or not entry.is_answered):
             task = self._task(sentence, left.origin, "it was left for later")
         elif entry.is_answered:
-            task = self._correction(entry, as_reviewer)
+            task = self._with_newer_types(self._correction(entry, as_reviewer), entry)
         else:
             task = self._task(sentence, REVIEW, "you looked it up")
             known = replace(task, spans=entry.consensus.spans)
-            return known if entry.held_out else self._with_suggestions(task)
+            queued = (self.renamed(q.spans) for q in self.feed.queue if q.sentence == sentence)
+            return known if entry.held_out else self._with_suggestions(task, next(queued, None))
         if not left:
             return task
         reason = f"{task.reason}; this is your unsaved edit" if task.is_answered else task.reason
@@ -116,6 +128,21 @@ class TaskMaker:
             task = replace(task, spans=consensus.spans, is_complete=consensus.types is None)
         return replace(task, reason=reason, action="settle")
 
+    def _with_newer_types(self, task: Task, entry: LedgerEntry) -> Task:
+        """Suggestions for the types that were added since it was labelled."""
+        if entry.held_out or task.versions or entry.consensus.types is None:
+            return task
+        item = self.feed.second_look.get(entry.sentence)
+        offered = self._with_suggestions(task, self.renamed(item.spans) if item else None)
+        spans = premark(offered.suggested, task.spans)
+        suggested = frozenset(spans).difference(task.spans)
+        return replace(task, spans=spans, suggested=suggested, sources=offered.sources)
+
     def _describe(self, who: str, offered: frozenset[str] | None) -> str:
         unread = [t for t in self.ledger.types.names if offered is not None and t not in offered]
         return f"{who}, but not yet for {', '.join(unread)}" if unread else who
+
+
+def _source_of(suggestion: Suggestion) -> str:
+    sure = "" if suggestion.confidence is None else f", confidence {suggestion.confidence:.2f}"
+    return f"{suggestion.source or 'a file'}{sure}"

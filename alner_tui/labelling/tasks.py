@@ -3,7 +3,7 @@
 import random
 import sqlite3
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import chain, islice
@@ -187,15 +187,24 @@ class TaskQueue(TaskMaker):
             self.ledger.refresh([label.sentence])
         return row
 
+    def write_all(self, labels: Sequence[Label]) -> None:
+        """Rows about sentences that are answered already, so no lease changes."""
+        sentences = [label.sentence for label in labels]
+        with self.writing(*sentences):
+            types = self.project.types()
+            for label in labels:
+                append_label(self.project.db, label, types)
+            self.ledger.refresh(sentences)
+
     @contextmanager
-    def writing(self, sentence: int) -> Iterator[None]:
+    def writing(self, *sentences: int) -> Iterator[None]:
         """A transaction. If it fails, the queue forgets what it had taken in of it."""
         try:
             with transaction(self.project.db):
                 yield
         except sqlite3.Error:
             self._forget()
-            self.ledger.refresh([sentence])
+            self.ledger.refresh(sentences)
             raise
 
     def remember(self, task: Task, spans: Iterable[Span]) -> None:

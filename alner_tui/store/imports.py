@@ -10,6 +10,7 @@ from alner_tui.store.database import transaction
 from alner_tui.store.deleting import delete_documents, doomed_documents
 from alner_tui.store.pending import discard_pending
 from alner_tui.store.project import Project
+from alner_tui.store.search_index import drop_index
 from alner_tui.store.stale_runs import forget_missing
 from alner_tui.store.types import has_spans
 from alner_tui.store.versions import move_sentences
@@ -71,6 +72,7 @@ def undo_import(project: Project, number: int) -> Undone:
             raise AlnerError(problem, "See `alner imports list`.", project.root)
         with transaction(db):
             undone = _undo(db, number)
+        drop_index(project)
         forget_missing(runs_db, db)
     return undone
 

@@ -9,6 +9,7 @@ from alner_tui.store.database import transaction
 from alner_tui.text.spans import Span, decode_span, encode_span
 
 LABELLING = "labelling"  # The id of a project's one labelling run.
+SECOND_LOOK = "second look"  # The origin of a labelled sentence that may hold a newer type.
 
 
 class QueuedSentence(NamedTuple):

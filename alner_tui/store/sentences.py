@@ -12,7 +12,6 @@ from alner_tui.store.labels import Consensus, histories, resolve
 from alner_tui.store.project import Project
 from alner_tui.text import Example, Sentence
 from alner_tui.text.passages import passage_finder
-from alner_tui.text.view import searchable
 
 HAS_LABELS = "EXISTS (SELECT 1 FROM live_labels WHERE sentence = s.id)"
 
@@ -56,28 +55,6 @@ def with_passages(project: Project, sentences: Iterable[Sentence]) -> list[Sente
         find = passage_finder(partial(between, own[0].id))
         placed += (replace(s, passage=near) if len(near := find(s.start)) > 1 else s for s in own)
     return placed
-
-
-def neighbours(project: Project, sentence: Sentence) -> tuple[str, str]:
-    """The text of the sentences before and after it in its document."""
-    query = """SELECT s.* FROM sentences AS own CROSS JOIN live_sentences AS s
-        ON s.document = own.document WHERE own.id = ? AND s.start {} own.start
-        ORDER BY s.start {} LIMIT 1"""
-    rows = (
-        project.db.execute(query.format(*side), (sentence.id,)).fetchall()
-        for side in (("<", "DESC"), (">", "ASC"))
-    )
-    before, after = (as_sentence(found[0]).text if found else "" for found in rows)
-    return before, after
-
-
-def search_pool(project: Project, words: str) -> Iterator[Sentence]:
-    """The sentences that are neither held out nor for testing and hold the words, in any case."""
-    project.db.create_function("searchable", 1, searchable, deterministic=True)
-    query = """SELECT * FROM live_sentences WHERE split = 'train' AND NOT held_out AND instr(
-        CASE WHEN length(text) = length(CAST(text AS BLOB)) THEN lower(text)
-        ELSE searchable(text) END, ?)"""  # SQLite is quicker, but knows only ASCII.
-    return map(as_sentence, paged(project.db, query, (searchable(words),), page=200))
 
 
 def has_sentences(project: Project, split: str, labelled: bool = False) -> bool:

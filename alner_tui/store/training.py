@@ -91,7 +91,11 @@ class TrainingData:
 
     def shuffled(self, seed: int, run: int = 1) -> Iterator[Sentence]:
         """One of each set of repeats, read only as far as wanted, `run` neighbours at a time."""
-        ids, met, checks = self._shuffled_ids(seed, run), set[int](), self._check_texts()
+        return self.among(self._shuffled_ids(seed, run))
+
+    def among(self, wanted: Iterable[int]) -> Iterator[Sentence]:
+        """Those of these sentences that may be learned from, in order and without repeats."""
+        ids, met, checks = iter(wanted), set[int](), self._check_texts()
         query = _learnable("id IN (SELECT value FROM json_each(?))")
         while page := list(islice(ids, _PAGE)):
             rows = {r["id"]: r for r in self._db.execute(query, (json.dumps(page),)).fetchall()}

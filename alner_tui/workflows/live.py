@@ -33,6 +33,7 @@ from alner_tui.text.passages import NEIGHBOURS
 from alner_tui.workflows.focusing import focus_checks
 from alner_tui.workflows.learning import current_type_names, project_learner
 from alner_tui.workflows.progress import ProgressWriter
+from alner_tui.workflows.steering import second_look, steered
 
 _FIRST_BATCH = 10
 _QUEUED_BATCHES = 8  # Enough for several people to go on while the next model trains.
@@ -194,16 +195,22 @@ class LiveEngine:
 
     def _queue(self, selections: Sequence[Selection], update: Update) -> None:
         listed = sentences_by_id(self.project, (chosen.sentence for chosen in selections))
-        sentences = self.data.with_passages(listed.values())
-        offered = candidates(sentences, update.model, self.parts.lexicon.grown(update.labelled))
-        spans = dict(zip(listed, map(self.memory.keep_rates.choose, offered), strict=True))
+        lexicon = self.parts.lexicon.grown(update.labelled)
+
+        def suggest(sentences: Sequence[Sentence]) -> Iterator[tuple[Span, ...]]:
+            return map(self.memory.keep_rates.choose, candidates(sentences, update.model, lexicon))
+
+        spans = dict(zip(listed, suggest(self.data.with_passages(listed.values())), strict=True))
         origin = self.settings.strategy[0]
         queue = [
             QueuedSentence(s.sentence, origin, s.reason, spans[s.sentence])
             for s in selections
             if s.sentence in spans  # Its note may have been removed meanwhile.
         ]
-        write_queue(self.store.db, queue)
+        queue = steered(self.ledger, update.labelled, queue, suggest)
+        progress = partial(self.watch, self.number, "testing")
+        again = second_look(self.ledger, update.model, lexicon, update.labelled, progress)
+        write_queue(self.store.db, [*queue, *again])
 
     def _hints(self, update: Update, new: Sequence[Example]) -> dict[str, Hint]:
         memory, last = self.memory, self.model

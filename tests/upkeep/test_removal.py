@@ -50,7 +50,7 @@ def test_a_patient_is_gone_from_every_file(project, tmp_path):
 
 
 def test_a_cache_that_cannot_be_cleared_is_an_error(project, tmp_path):
-    (project / "cache").symlink_to(put(tmp_path / "scratch" / "words.json", NOTE).parent)
+    (project / "cache").symlink_to((project / "cache").rename(tmp_path / "scratch"))
     with pytest.raises(AlnerError, match="cache: This is a link"):
         run("remove", "-p", project, "--patient", "MRN4417", "--yes")
     (project / "cache").unlink()

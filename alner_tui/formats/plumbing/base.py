@@ -42,6 +42,8 @@ class ReadOptions:
     columns: tuple[str, ...] = ()  # A table's other columns to keep, in each document's `meta`.
     tag_names: tuple[str, ...] = ()  # What numbered tags stand for, from 0.
     skip_bad: bool = False  # Leave out a record that cannot be read, rather than stop.
+    # The text and group of a note that the project has, for a file that gives only its id.
+    known_note: Callable[[str], tuple[str, str] | None] = lambda _: None
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,17 @@
 from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
 
-from alner_tui.formats import bioc, doccano, huggingface, jsonl, label_studio, medcat, phee, prodigy
+from alner_tui.formats import (
+    bioc,
+    doccano,
+    huggingface,
+    jsonl,
+    label_studio,
+    medcat,
+    phee,
+    prodigy,
+    quotes,
+)
 from alner_tui.formats.plumbing.base import Source
 from alner_tui.formats.plumbing.records import Record, read_records
 from alner_tui.text import Document
@@ -23,6 +33,7 @@ def _each(from_record: Callable[[Record, str, Source], Iterable[Document]]) -> _
 
 TOOLS: dict[str, _Parser] = {
     "jsonl": _each(jsonl.from_record),
+    "quotes": _each(quotes.from_record),
     "prodigy": _each(prodigy.from_record),
     "doccano": _each(doccano.from_record),
     "label-studio": label_studio.from_records,
@@ -56,5 +67,10 @@ def _tool_of(record: Record) -> str:
 
 def read(source: Source) -> Iterator[Document]:
     asked = source.options.format if source.options.format in TOOLS else None
-    for tool, records in groupby(read_records(source), lambda pair: asked or _tool_of(pair[1])):
+
+    def tool_of(pair: tuple[str, Record]) -> str:
+        is_quoted = asked in (None, "jsonl") and quotes.is_row(pair[1], source)
+        return "quotes" if is_quoted else asked or _tool_of(pair[1])
+
+    for tool, records in groupby(read_records(source), tool_of):
         yield from (bioc.from_records if tool == "bioc" else TOOLS[tool])(records, source)

@@ -19,6 +19,7 @@ from alner_tui.store.sentences import has_sentences
 from alner_tui.tui.keyed import KeyedApp
 from alner_tui.tui.keymap import Keymap, check_names
 from alner_tui.tui.labeller.keys import LABELLING, word_letters
+from alner_tui.tui.labeller.list_keys import BULK, NOTE, PROGRESS, REVIEW
 from alner_tui.tui.labeller.screen import LabelScreen
 from alner_tui.tui.labeller.session import Session
 from alner_tui.workflows.processes.supervisor import EngineSupervisor
@@ -72,8 +73,8 @@ def open_labeller(
 
 
 def _checked_keys(chosen: Mapping[str, str]) -> Keymap:
-    check_names(chosen, [LABELLING], _KEYS)
-    keymap = Keymap(LABELLING, chosen, _KEYS)
+    check_names(chosen, tables := (LABELLING, REVIEW, NOTE, BULK, PROGRESS), _KEYS)
+    keymap, *_ = (Keymap(table, chosen, _KEYS) for table in tables)
     if not word_letters(keymap):
         problem = "No letter is left to stand above the words."
         raise AlnerError(problem, "Give some actions other keys.", f"alner.yaml, {_KEYS}")

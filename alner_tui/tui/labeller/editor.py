@@ -75,6 +75,13 @@ class Editor:
             self._touched(), key=lambda span: span.end - span.start, default=None
         )
 
+    @property
+    def phrase(self) -> str:
+        """The words that the user has pointed at, if any."""
+        span = self.span_at_hand if self.anchor == self.head else None
+        start, end = self._bounds(span) if span else self.selection
+        return " ".join(visible(self.text[start:end]).split()) if self.has_moved else ""
+
     def select(self, unit: Offsets, extend: bool = False) -> None:
         self.anchor, self.head, self.in_view = self.anchor if extend else unit, unit, unit[0]
         self.awaits_last_word, self.has_moved, self._focus = False, True, None

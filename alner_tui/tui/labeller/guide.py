@@ -117,7 +117,7 @@ def farewell(session: Session) -> str:
     if skipped := sum(save.action == "skip" for save in saved):
         done += f", and skipped {skipped:,}"
     total = sum(bool(entry.plain) or entry.is_answered for entry in ledger.entries.values())
-    lines = [f"{done}. The project has {counted(total, 'labelled sentence')}."]
+    lines = [f"{done}.", f"The project has {counted(total, 'labelled sentence')}."]
     if session.has_draft:
         lines.append("The sentence that you had begun will come first next time.")
     return "\n".join([*lines, f"Next: {_next_step(session, total)}"])
@@ -133,5 +133,5 @@ def _next_step(session: Session, labelled: int) -> str:
     if session.visit is None:
         return "`alner train` makes the model, and `alner import` adds more notes."
     if labelled < 100:
-        return "`alner label` goes on from here. The model improves most in the first hundred."
+        return "`alner label` goes on from here."
     return "`alner label` goes on from here, or `alner train` makes the model."

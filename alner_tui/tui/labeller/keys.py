@@ -101,6 +101,9 @@ LABELLING: Table = {
     ],
     "Elsewhere": [
         Action("search", "/", call("open_review"), "search and review", "search"),
+        Action("note", "#", call("open_note"), "the whole note", "whole note"),
+        Action("more_like", "~", call("open_alike"), "more like this sentence"),
+        Action("bulk", "*", call("open_bulk"), "change a phrase everywhere"),
         Action("progress", "%", call("open_progress"), "progress and types", "progress"),
         Action("restart_model", "@", call("restart_engine"), "restart a stopped model",
                idle="the model has not stopped"),

@@ -10,11 +10,13 @@ from alner_tui.evaluation.cost import Cost
 from alner_tui.labelling.feed import EngineFeed
 from alner_tui.labelling.task import Task
 from alner_tui.text import Span
+from alner_tui.text.tokens import Offsets
 from alner_tui.tui.keymap import Keymap, clickable, key_line
 from alner_tui.tui.labeller.drawing import attribute_tags
 from alner_tui.tui.labeller.keys import TYPE_ACTIONS
+from alner_tui.tui.labeller.session import Session
 from alner_tui.tui.marks import Mark, marked, type_style
-from alner_tui.tui.safe import visible
+from alner_tui.tui.safe import plain, visible
 
 _BAR = 12
 _PHASES = {"training": "learning", "selecting": "choosing", "testing": "checking"}
@@ -70,6 +72,19 @@ def engine_line(engine: EngineFeed, has_stopped: bool) -> Content:
     return Content(f"{name} · starting" if engine.phase == "starting" else name)
 
 
+def why_line(session: Session, task: Task) -> Content:
+    lead = "Why this one"
+    if session.detour:
+        lead = f"{session.list_name or 'Earlier'} {session.place + 1} of {len(session.detour)}"
+    return Content.assemble((f"{visible(lead)}: ", "dim"), plain(task.reason))
+
+
+def place_line(session: Session, task: Task) -> Content:
+    place = " · ".join(filter(None, (task.sentence.section, task.sentence.document)))
+    place += f" · ⚑ {flag.note or 'flagged'}" if (flag := session.flag) else ""
+    return Content.assemble(("── ", "dim"), (visible(place), "bold"), (" " + "─" * 400, "dim"))
+
+
 def type_lines(
     types: Sequence[str], counts: Mapping[str, int], keymap: Keymap, width: int
 ) -> Content:
@@ -96,18 +111,35 @@ def versions(task: Task, types: Sequence[str]) -> list[Content]:
     ]
 
 
-def tagged(text: str, spans: Iterable[Span], types: Sequence[str]) -> Content:
-    """A sentence in one paragraph, with each span's type after it."""
-    marks = (
-        Mark(
-            start,
-            end,
-            type_style(span.label, types),
-            f"[{span.label}{attribute_tags(span)}]",
-            "dim",
-        )
-        for span in spans
-        for start, end in span.pieces
-        if start < len(text) and end > 0
-    )
-    return marked(text, marks)
+def tagged(
+    text: str,
+    spans: Iterable[Span],
+    types: Sequence[str],
+    guesses: Iterable[Span] = (),
+    found: Iterable[Offsets] = (),
+) -> Content:
+    """A sentence in one paragraph, with each span's type after it. `found` is underlined."""
+    unsure, marks = set(guesses), []
+    for span in spans:
+        style = "italic" if span in unsure else type_style(span.label, types)
+        tag = f"[{span.label}{'?' * (span in unsure)}{attribute_tags(span)}]"
+        marks += [Mark(start, end, style, tag, "dim") for start, end in span.pieces]
+    marks += [Mark(start, end, "bold underline") for start, end in found]
+    return marked(text, (mark for mark in marks if mark.start < len(text) and mark.end > 0))
+
+
+def excerpt(
+    text: str,
+    spans: Iterable[Span],
+    types: Sequence[str],
+    found: Sequence[Offsets],
+    before: int,
+    length: int,
+) -> Content:
+    """As `tagged`, of as much of a long sentence as lies around the first place that was found."""
+    first = max(min(min(found, default=(0, 0))[0] - before, len(text) - length), 0)
+    first = text.rfind(" ", max(first - 15, 0), first) + 1 or first
+    places = [(start - first, end - first) for start, end in found]
+    shifted = (span.shifted(-first) for span in spans)
+    part = tagged(text[first : first + length], shifted, types, found=places)
+    return Content.assemble("…" * bool(first), part, "…" * (first + length < len(text)))

@@ -1,102 +1,114 @@
 """Each type's count, honest score, agreement and stopping hint; and changing the types."""
 
 import sqlite3
-from collections.abc import Callable
-from typing import ClassVar
+from collections.abc import Callable, Iterator, Sequence
 
 from textual.app import ComposeResult
-from textual.binding import BindingType
 from textual.content import Content
-from textual.screen import Screen
-from textual.widgets import DataTable, Static
 
-from alner_tui.analysis.phrases import TOO_FEW
+from alner_tui.analysis.phrases import NOTHING, TOO_FEW, counted, duration
 from alner_tui.errors import AlnerError, describe
 from alner_tui.evaluation.records import SampleReport
 from alner_tui.evaluation.scores import Counts
 from alner_tui.labelling.review import annotator_agreement
-from alner_tui.labelling.tasks import TaskQueue
+from alner_tui.labelling.sources import score_sources
 from alner_tui.store.labels import CHECK
 from alner_tui.store.types import add_type, merge_types, rename_type
-from alner_tui.tui.keymap import key_line
 from alner_tui.tui.labeller.dialogs import Question, TypeChoice
+from alner_tui.tui.labeller.list_keys import PROGRESS
+from alner_tui.tui.labeller.list_screen import ListScreen
 from alner_tui.tui.labeller.panels import Panel
-from alner_tui.tui.safe import plain
+from alner_tui.tui.labeller.session import Session
+from alner_tui.tui.safe import plain, visible
 
-_COLUMNS = {"Spans": 6, "F1 (95% interval)": 17, "Agreement": 9, "Is it done?": 15}
+_COLUMNS = {"Marked": 6, "Model's score": 17, "People agree": 12, "Is it done?": 15}
+_LONGEST_NAME = 18
+_MOST_SOURCES = 2
 
 
-class ProgressScreen(Screen[None]):
-    """The table of types, opened with `%`."""
+class ProgressScreen(ListScreen):
+    """The table of types."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [
-        ("escape,q,percent_sign", "dismiss"),
-        ("a", "add"),
-        ("r", "rename"),
-        ("m", "merge"),
-    ]
+    lesson = (
+        "The score is called F1. It balances how many of the model's marks are right with how "
+        "many true ones it finds, and a mark counts if it overlaps the true one. The brackets are "
+        "its 95% interval. People's agreement is the same score, but needs the very same words."
+    )
 
-    def __init__(self, tasks: TaskQueue) -> None:
-        super().__init__()
-        self._tasks = tasks
-        self._table: DataTable[Content] = DataTable(cursor_type="row")
-        self._facts, self._message = Panel("facts"), Panel("problem")
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, PROGRESS)
+        self._columns, self._facts = Panel("columns"), Panel("facts")
 
     def compose(self) -> ComposeResult:
-        yield Static(Content.styled("Progress and types", "bold"), classes="top")
-        yield from (self._message, self._table, self._facts)
-        keys = [("a", "add a type"), ("r", "rename"), ("m", "merge into another"), ("Esc", "back")]
-        yield Static(key_line(keys), classes="keys")
+        yield from (self.top, self._columns, self.rows, self._facts, self.guide, self.footer)
 
     def on_mount(self) -> None:
         self._fill()
 
+    def heading(self) -> tuple[str, str]:
+        spent = self.tasks.ledger.spent
+        done = f"{counted(spent.sentences, 'sentence')} labelled in {duration(spent.seconds)}"
+        if spent.sentences and spent.seconds:
+            done += f", about {spent.seconds / spent.sentences:.0f} s each"
+        return "Progress and types", done
+
+    def hint(self) -> str:
+        return ""
+
     def _fill(self) -> None:
-        ledger, latest = self._tasks.ledger.read_all(), self._tasks.feed.latest
+        ledger, latest = self.tasks.ledger.read_all(), self.tasks.feed.latest
         estimates, hints = (latest.estimates, latest.hints) if latest else ({}, {})
         sample = (latest and latest.sample) or SampleReport()
         shared, agreement = annotator_agreement(ledger)
         agreed = agreement["strict"] | {"micro": sum(agreement["strict"].values(), Counts())}
-        self._table.clear(columns=True)
-        self._table.add_column("Type", width=max(map(len, [*ledger.types.names, "all types"])))
-        for name, width in _COLUMNS.items():
-            self._table.add_column(name, width=width)
+        width = min(max(map(len, [*ledger.types.names, "all types"])), _LONGEST_NAME)
+        rows = []
         for label in (*ledger.types.names, "micro"):
             estimate, is_total = estimates.get(label), label == "micro"
             missing = sample.shortfall(label).removeprefix("about ") or TOO_FEW
+            is_shared = agreed.get(label, Counts()) != Counts()
             cells = (
                 "all types" if is_total else label,
                 f"{ledger.spans.total() if is_total else ledger.spans[label]:6,}",
                 "{:.2f} ({:.2f}–{:.2f})".format(*estimate) if estimate else missing,
-                f"{agreed[label].score.f1:.2f}" if agreed.get(label, Counts()) != Counts() else "–",
+                f"{agreed[label].score.f1:.2f}" if is_shared else NOTHING,
                 hints[label].state if label in hints else "",
             )
-            self._table.add_row(*map(plain, cells))
-        spent = ledger.spent
+            rows.append(_row(cells, width))
+        self._columns.show(_row(["Type", *_COLUMNS], width))
+        self.rows.show(len(rows), rows.__getitem__, self.rows.cursor)
+        self._facts.show(Content("\n").join(map(plain, self._explain(sample, shared))))
+        self.redraw()
+
+    def _explain(self, sample: SampleReport, shared: int) -> Iterator[str]:
+        ledger, latest = self.tasks.ledger, self.tasks.feed.latest
         checks = sum(
-            entry.held_out and any(row.origin == CHECK for row in entry.answers.values())
+            entry.held_out and any(row.origin == CHECK for row in entry.history)
             for entry in ledger.entries.values()
         )
-        precisions = (
-            "{} {:.2f} ({:.2f}–{:.2f})".format(label, *figures)
-            for label, figures in sample.precisions.items()
-            if not estimates.get(label)
+        yield (
+            "A score runs from 0 (always wrong) to 1 (as you would mark), with its likely range in "
+            "brackets. It comes from checks: random sentences that you label unaided, and that "
+            f"the model never learns from. There have been {checks:,}."
         )
-        rates = (latest and latest.rates) or self._tasks.settings.cost
-        facts = [
-            f"F1 is lenient, on random checks that are never trained on: {checks:,} so far.",
-            sample.scope,
-            *(f"Precision alone: {precision}." for precision in precisions),
-            f"Agreement is strict F1 on the {shared:,} sentences that two people labelled.",
-            f"Disagreements to settle in the review: {len(ledger.disputed):,}.",
-            f"{spent.sentences:,} sentences took {spent.minutes:,.0f} minutes. The cost model is "
-            f"{rates.seconds_per_token:.2f} s a token + {rates.seconds_per_span:.1f} s a span.",
-        ]
-        self._facts.show(Content("\n".join(facts)))
+        if sample.imports:
+            yield sample.scope
+        for label, (share, low, high) in sample.precisions.items():
+            if not (latest and latest.estimates.get(label)):
+                yield f"Of the model's {label} marks, {share:.0%} are right ({low:.0%}–{high:.0%})."
+        if shared:
+            unsettled = counted(len(ledger.disputed), "disagreement")
+            yield f"Two people labelled {counted(shared, 'sentence')}; {unsettled} left to settle."
+        for own in score_sources(ledger)[-_MOST_SOURCES:]:
+            total = sum(own.counts.values(), Counts())
+            yield (
+                f"{own.source.name}: {total.tp:,} of its {total.tp + total.fp:,} suggestions were "
+                f"right, and it missed {total.fn:,}, in {counted(own.sentences, 'sentence')}."
+            )
 
     @property
     def _label(self) -> str | None:
-        names, row = self._tasks.ledger.types.names, self._table.cursor_row
+        names, row = self.tasks.ledger.types.names, self.rows.cursor
         return names[row] if row < len(names) else None
 
     def _change(self, dialog: Question, change: Callable[..., None], *names: str) -> None:
@@ -104,24 +116,31 @@ class ProgressScreen(Screen[None]):
             if not answer:
                 return
             try:
-                change(self._tasks.project.db, *names, answer)
-                self._message.show(Content())
+                change(self.tasks.project.db, *names, answer)
+                self.tasks.poll()
             except (AlnerError, sqlite3.Error) as error:
-                self._message.show(plain(describe(error)))
+                self.notice = describe(error)
             self._fill()
 
-        self.app.push_screen(dialog, apply)
+        self.open(dialog, apply)
 
-    def action_add(self) -> None:
+    def add(self) -> None:
         question = "The new type's name. Earlier sentences go on the review's Second look list."
         self._change(Question(question), add_type)
 
-    def action_rename(self) -> None:
+    def rename(self) -> None:
         if label := self._label:
             self._change(Question(f"A new name for {label}", label), rename_type, label)
 
-    def action_merge(self) -> None:
+    def merge(self) -> None:
         if label := self._label:
-            others = {name: "" for name in self._tasks.ledger.types.names if name != label}
+            others = {name: "" for name in self.tasks.ledger.types.names if name != label}
             question = f"Merge {label} into which type? This cannot be undone."
             self._change(TypeChoice(question, others), merge_types, label)
+
+
+def _row(cells: Sequence[str], first: int) -> Content:
+    widths = zip(cells, (first, *_COLUMNS.values()), strict=True)
+    return Content("  ").join(
+        Content(visible(cell)).truncate(width, ellipsis=True, pad=True) for cell, width in widths
+    )

@@ -1,101 +1,218 @@
 """Search and lists. Opening a sentence queues the rest of its list behind it."""
 
-from typing import ClassVar
+from functools import partial
 
+from textual import events
 from textual.app import ComposeResult
-from textual.binding import BindingType
 from textual.containers import Horizontal, Vertical
 from textual.content import Content
-from textual.screen import Screen
-from textual.widgets import Input, OptionList, Static
+from textual.widgets import Input
 
-from alner_tui.labelling.review import MOST_LISTED, find, review_lists
+from alner_tui.analysis.phrases import counted
+from alner_tui.errors import AlnerError
+from alner_tui.labelling.doubts import doubt_task, open_doubts
+from alner_tui.labelling.review import ABOUT, DOUBTS, EVERYTHING, review_lists, shown_labels
+from alner_tui.labelling.search import Found, Search
+from alner_tui.store.lookup import is_held_out
+from alner_tui.store.sentences import sentences_by_id
 from alner_tui.text import Sentence, Span
-from alner_tui.tui.keymap import key_line
-from alner_tui.tui.labeller.panels import tagged
+from alner_tui.text.terms import Wording
+from alner_tui.tui.labeller.indexing import IndexedScreen
+from alner_tui.tui.labeller.list_keys import REVIEW
+from alner_tui.tui.labeller.panels import excerpt
+from alner_tui.tui.labeller.rows import Rows
 from alner_tui.tui.labeller.session import Session
-from alner_tui.tui.safe import plain, visible
+from alner_tui.tui.safe import plain
+from alner_tui.workflows.processes.doubts import DoubtFinder
 
-_SHOWN = 400  # Characters of a sentence.
+HELD_OUT_LIKE = "This sentence tests the model, so it must not steer what the model learns."
+
+_ALIKE = "More like it"
+_NOTHING = "Nothing was found. Words must be whole, unless they end in *."
+_BEFORE, _LENGTH = 120, 300  # Characters of a sentence.
+_SYNTAX = (
+    'Try: rash OR itch   "dry cough"   hepat*   rash NOT allergy   type:NAME   '
+    "section:plan   note:ID   patient:ID"
+)
 
 
-class ReviewScreen(Screen[None]):
-    """The lists and the search, opened with `/`."""
+class ReviewScreen(IndexedScreen):
+    """The lists and the search."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [
-        ("escape,q", "dismiss"),
-        ("slash", "app.focus('search')"),
-        ("left,h", "app.focus('lists')"),
-        ("right,l", "app.focus('found')"),
-        ("up", "choose_list(-1)"),  # These two reach the screen only from the search box.
-        ("down", "choose_list(1)"),
-    ]
     AUTO_FOCUS = "#search"
+    lesson = f"A search finds whole words, in the chosen list. {_SYNTAX}"
 
-    def __init__(self, session: Session) -> None:
-        super().__init__()
-        self._session, self._tasks = session, session.tasks
-        self._lists = review_lists(self._tasks)
-        self._list, self._words = next(iter(self._lists)), ""
-        self._found: list[Sentence] = []
+    def __init__(
+        self, session: Session, finder: DoubtFinder, like: tuple[Sentence, list[Span]] | None = None
+    ) -> None:
+        super().__init__(session, REVIEW)
+        self._finder, self._like = finder, like
+        self._doubts = open_doubts(self.tasks.ledger.read_all())
+        self._lists = review_lists(self.tasks) | {DOUBTS: list(self._doubts)}
+        self._names, self._words, self._found = Rows("lists"), "", Found()
+        self._input = Input(
+            placeholder="Words to find, if any; then Enter", id="search", compact=True
+        )
+        if like:
+            self.AUTO_FOCUS = ""  # type: ignore[misc]
 
     def compose(self) -> ComposeResult:
-        names = [
-            Content.assemble(plain(name), (f" {len(ids):,}", "dim"))
+        yield self.top
+        with Horizontal():
+            yield self._names
+            yield Vertical(self._input, self.rows)
+        yield from (self.guide, self.footer)
+
+    def on_mount(self) -> None:
+        self._show_names(0)
+        self.choose_side(bool(self._like))
+        self.set_interval(0.5, self._follow_doubts)
+
+    @property
+    def _list(self) -> str:
+        return list(self._lists)[self._names.cursor]
+
+    def _show_names(self, cursor: int) -> None:
+        rows = [
+            plain(name).truncate(14, ellipsis=True) + Content.styled(f" {len(ids):,}", "dim")
             for name, ids in self._lists.items()
         ]
-        yield Static(id="title", classes="top")
-        with Horizontal():
-            yield OptionList(*names, id="lists", compact=True)
-            with Vertical():
-                yield Input(
-                    placeholder="Words to find, if any; then Enter", id="search", compact=True
-                )
-                yield OptionList(id="found", compact=True)
-        keys = [("↑↓", "choose"), ("←→", "lists, sentences"), ("Enter", "open"), ("/", "search")]
-        yield Static(key_line([*keys, ("Esc", "back")]), classes="keys")
+        self._names.show(len(rows), rows.__getitem__, cursor)
 
-    def action_choose_list(self, step: int) -> None:
-        lists = self.query_one("#lists", OptionList)
-        lists.highlighted = ((lists.highlighted or 0) + step) % len(self._lists)
+    def fill(self) -> None:
+        search = Search(self.tasks, self.index)
+        if self._like:
+            self._lists[_ALIKE], self._like = search.like(*self._like), None
+            self._input.value = self._words = ""
+            self._show_names(list(self._lists).index(_ALIKE))
+        name, self._found = self._list, Found()
+        if name == DOUBTS:
+            self._finder.start_if_due(self.tasks.ledger)
+        try:
+            is_open = name == EVERYTHING and self._words
+            self._found = search.find(self._words, None if is_open else self._lists[name])
+        except AlnerError as error:
+            self.notice = str(error)
+        self.rows.when_empty = _NOTHING if self._words else "This list is empty."
+        self.rows.show(len(self._found.sentences), self._row)
 
-    def on_option_list_option_highlighted(self, event: OptionList.OptionHighlighted) -> None:
-        if event.option_list.id == "lists":
-            self._list = list(self._lists)[event.option_index]
-            self._fill()
+    def _follow_doubts(self) -> None:
+        if self._finder.has_just_ended():
+            self._doubts = open_doubts(self.tasks.ledger.read_all())
+            self._lists[DOUBTS] = list(self._doubts)
+            self._show_names(self._names.cursor)
+            if self._list == DOUBTS:
+                self.notice = self._finder.problem
+                self.refill()
+
+    def heading(self) -> tuple[str, str]:
+        found, least = self._found, "at least " * self._found.has_more
+        facts = [f"{'the first ' * found.has_more}{len(found.sentences):,} found"]
+        if found.hidden:
+            facts.append(f"{least}{found.hidden:,} held out and hidden")
+        if found.repeats:
+            facts.append(f"{counted(found.repeats, 'repeat')} folded")
+        return self._list, " · ".join(facts)
+
+    def hint(self) -> str:
+        if self._list == DOUBTS and self._finder.is_at_work:
+            return "Looking for slips, which takes a minute or two. You can label meanwhile."
+        if self._found.hidden:
+            return "Held-out notes test the model. Picking from them would flatter its scores."
+        if self._list == _ALIKE:
+            return "The sentences that share most of its rarer words. Held-out notes are hidden."
+        return ABOUT.get(self._list, _SYNTAX)
+
+    def state(self) -> object:
+        return self.rows.cursor, self._found, self._list, self.rows.is_active, self.focused
+
+    def on_key(self, event: events.Key) -> None:
+        """Those that the search line has no use for."""
+        if event.key in ("up", "down", "escape", "tab"):
+            event.prevent_default()
+            event.stop()
+            self.notice = ""
+            if event.key == "escape":
+                self.dismiss()
+            elif event.key == "tab":
+                self.set_focus(None)
+                self.choose_side(True)
+            else:
+                self._choose_list(1 if event.key == "down" else -1)
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
-        self._words = event.value.strip()
-        self._fill()
-        self.query_one("#found").focus()
+        self._words, self.notice = event.value.strip(), ""
+        self.refill()
+        if not self.notice:
+            self.set_focus(None)
+            self.choose_side(True)
 
-    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
-        if event.option_list.id == "lists":
-            self.query_one("#found").focus()
+    def on_rows_clicked(self, event: Rows.Clicked) -> None:
+        if event.rows is self.rows:
+            self.choose_side(True)
+            self.choose()
         else:
-            ids = [sentence.id for sentence in self._found]
-            self._session.start_detour(ids, event.option_index, self._list)
+            self._choose_list(0)
+
+    def edit_query(self) -> None:
+        self.set_focus(self._input)
+        self.choose_side(False)
+
+    def choose_side(self, is_sentences: bool) -> None:
+        self.rows.is_active, self._names.is_active = is_sentences, not is_sentences
+        self.rows.refresh()
+        self._names.refresh()
+
+    def _choose_list(self, step: int) -> None:
+        self._names.move(step)
+        self.refill()
+
+    def move(self, step: int) -> None:
+        (super().move if self.rows.is_active else self._choose_list)(step)
+
+    def choose(self) -> None:
+        if not self.rows.is_active:
+            self.choose_side(True)
+        elif ids := self._found.sentences:
+            name = "Search" if self._words and self._list == EVERYTHING else self._list
+            pose = partial(doubt_task, self.tasks, self._doubts) if name == DOUBTS else None
+            self.session.start_detour(ids, self.rows.cursor, name, pose)
             self.dismiss()
 
-    def _fill(self) -> None:
-        self._found = find(self._tasks, self._list, self._lists[self._list], self._words)
-        self.query_one("#found", OptionList).set_options(map(self._row, self._found)).action_first()
-        count = f"the first {MOST_LISTED}" if len(self._found) == MOST_LISTED else len(self._found)
-        title = Content.assemble(("Review", "bold"), f"  {visible(self._list)}: {count} found")
-        self.query_one("#title", Static).update(title)
+    def more_like(self) -> None:
+        if not self._found.sentences:
+            return
+        sentence = self._sentence(self.rows.cursor)
+        if is_held_out(self.tasks.project.db, sentence.id):
+            self.notice = HELD_OUT_LIKE
+        else:
+            self._like = sentence, list(shown_labels(self.tasks, sentence.id) or ())
+            self.refill()
 
-    def _row(self, sentence: Sentence) -> Content:
-        entry = self._tasks.ledger.entries.get(sentence.id)
-        spans: tuple[Span, ...] = ()
+    def _sentence(self, item: int) -> Sentence:
+        number = self._found.sentences[item]
+        return sentences_by_id(self.tasks.project, [number], with_replaced=True)[number]
+
+    def _row(self, item: int) -> Content:
+        sentence, types = self._sentence(item), self.tasks.ledger.types.names
+        entry, spans = (
+            self.tasks.ledger.entries.get(sentence.id),
+            shown_labels(self.tasks, sentence.id),
+        )
+        places = [place for term in self._found.terms for place in Wording(sentence).find(term)]
         facts = [sentence.document]
         if entry is None or not entry.is_answered:
             facts.append("skipped" if entry and entry.is_skipped else "not labelled")
-        elif self._tasks.is_blind(sentence.id):
+        elif spans is None:
             facts.append("hidden until you have labelled it too")
         else:
-            spans = entry.consensus.spans
             facts.append(", ".join(entry.versions) + " disagree" * bool(entry.consensus.disputed))
         if entry and (flag := entry.last("flag")):
             facts.append(f"⚑ {flag.note}")
-        text = tagged(sentence.text[:_SHOWN], spans, self._tasks.ledger.types.names)
-        return Content.assemble((visible(" · ".join(facts)), "dim italic"), "\n", text, "\n")
+        parts = [plain(" · ".join(facts)).stylize("dim italic")]
+        if self._list == DOUBTS and spans is not None:
+            doubt = self._doubts[sentence.id]
+            parts.append(plain(doubt.describe(sentence.text)).stylize("$accent"))
+            places.append((doubt.span.start, doubt.span.end))
+        parts.append(excerpt(sentence.text, spans or (), types, places, _BEFORE, _LENGTH))
+        return Content("\n").join([*parts, Content()])

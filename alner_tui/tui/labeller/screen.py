@@ -10,19 +10,25 @@ from textual.content import Content
 
 from alner_tui.config.budget import Budget, Unit
 from alner_tui.errors import describe
+from alner_tui.store.lookup import is_held_out
 from alner_tui.store.pool import LEASE_SECONDS, renew_leases
 from alner_tui.store.training import TrainingData
+from alner_tui.text.terms import Term
 from alner_tui.tui.keyed import KeyedScreen
 from alner_tui.tui.keymap import Action, Keymap
 from alner_tui.tui.labeller import panels
+from alner_tui.tui.labeller.bulk_screen import BulkScreen
 from alner_tui.tui.labeller.dialogs import Question, TypeChoice
 from alner_tui.tui.labeller.editor import Editor
 from alner_tui.tui.labeller.guide import attribute_choices, guide, guidelines
 from alner_tui.tui.labeller.keys import TYPE_ACTIONS, is_missed_word, why_nothing
+from alner_tui.tui.labeller.note_screen import NoteScreen
 from alner_tui.tui.labeller.panels import Panel
+from alner_tui.tui.labeller.review_screen import HELD_OUT_LIKE, ReviewScreen
 from alner_tui.tui.labeller.sentence_view import SentenceView
 from alner_tui.tui.labeller.session import Session, Visit
-from alner_tui.tui.safe import plain, visible
+from alner_tui.tui.safe import plain
+from alner_tui.workflows.processes.doubts import DoubtFinder
 from alner_tui.workflows.processes.supervisor import EngineSupervisor
 
 _POLL = 0.25
@@ -44,7 +50,7 @@ class LabelScreen(KeyedScreen):
     ) -> None:
         super().__init__(keymap)
         self.session, self.tasks, self._runs_engine = session, session.tasks, runs_engine
-        self.engine = engine
+        self.engine, self._finder = engine, DoubtFinder(session.tasks.project)
         self.view, self.panels = SentenceView(), {name: Panel(name) for name in _PANELS}
         self._budget = Budget.parse(self.tasks.settings.labelling.budget)
         is_share = self._budget.unit is Unit.PERCENT
@@ -149,30 +155,10 @@ class LabelScreen(KeyedScreen):
             self._show_engine()
 
     def _show_sentence(self, visit: Visit | None) -> None:
-        session, own, why, place = (
-            self.session,
-            self.panels,
-            Content.styled(_DONE.format_map(self.keymap), "bold"),
-            "",
-        )
-        if visit:
-            sentence, flag = visit.task.sentence, session.flag
-            lead = "Why this one"
-            if session.detour:
-                lead = (
-                    f"{session.list_name or 'Earlier'} {session.place + 1} of {len(session.detour)}"
-                )
-            why = Content.assemble((f"{visible(lead)}: ", "dim"), plain(visit.task.reason))
-            place = " · ".join(filter(None, (sentence.section, sentence.document)))
-            place += f" · ⚑ {flag.note or 'flagged'}" if flag else ""
-        own["why"].show(why)
-        own["section"].show(
-            Content.assemble(("── ", "dim"), (visible(place), "bold"), (" " + "─" * 400, "dim"))
-            if place
-            else Content()
-        )
-        task = visit.task if visit else None
-        versions = panels.versions(task, self._types) if task else []
+        own, done = self.panels, Content.styled(_DONE.format_map(self.keymap), "bold")
+        own["why"].show(panels.why_line(self.session, visit.task) if visit else done)
+        own["section"].show(panels.place_line(self.session, visit.task) if visit else Content())
+        versions = panels.versions(visit.task, self._types) if visit else []
         own["left"].show(Content("\n").join(versions[::2]))
         own["right"].show(Content("\n").join(versions[1::2]))
 
@@ -230,7 +216,7 @@ class LabelScreen(KeyedScreen):
             now = visit.editor.spans
             name, spans = versions[(answers.index(now) + 1) % len(answers) if now in answers else 0]
             visit.editor.replace_all(self.tasks.renamed(spans))
-            self.notice = f"This is the version of {name}. {self.keymap['save']} saves it."
+            self.notice = f"This is the version “{name}”. {self.keymap['save']} saves it."
 
     def escape(self) -> None:
         visit = self.session.visit
@@ -258,14 +244,33 @@ class LabelScreen(KeyedScreen):
             self.open(Question(question, flag.note or "" if flag else ""), keep)
 
     def open_review(self) -> None:
-        from alner_tui.tui.labeller.review_screen import ReviewScreen
+        self.open(ReviewScreen(self.session, self._finder))
 
-        self.open(ReviewScreen(self.session))
+    def open_alike(self) -> None:
+        if (visit := self.session.visit) is None:
+            return
+        if is_held_out(self.tasks.project.db, visit.task.sentence.id):
+            self.notice = HELD_OUT_LIKE
+        else:
+            like = visit.task.sentence, visit.editor.spans
+            self.open(ReviewScreen(self.session, self._finder, like))
+
+    def open_note(self) -> None:
+        if visit := self.session.visit:
+            self.open(NoteScreen(self.session, visit))
+
+    def open_bulk(self) -> None:
+        def show(phrase: str | None) -> None:
+            if phrase and Term.of(phrase).words:
+                self.open(BulkScreen(self.session, phrase))
+
+        chosen = visit.editor.phrase if (visit := self.session.visit) else ""
+        self.open(Question("Which word or phrase is to be changed everywhere?", chosen), show)
 
     def open_progress(self) -> None:
         from alner_tui.tui.labeller.progress_screen import ProgressScreen
 
-        self.open(ProgressScreen(self.tasks))
+        self.open(ProgressScreen(self.session))
 
     def quit(self) -> None:
         with self._guarded():

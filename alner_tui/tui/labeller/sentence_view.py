@@ -1,4 +1,4 @@
-"""The sentence at hand between its neighbours. It draws only the lines that are in view."""
+"""The sentence at hand in as much of its note as fits. It draws only what is in view."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -14,6 +14,7 @@ from alner_tui.tui.labeller.session import Visit
 from alner_tui.tui.safe import visible
 
 _CONTEXT = "italic #8793a3"
+_LONGEST_NEIGHBOUR = 1_500  # Characters.
 _SPARE = 4  # Columns for a tag that is wider than the last word of a line.
 
 
@@ -34,17 +35,23 @@ class SentenceView(Widget):
         self._types: Sequence[str] = ()
         self._lines: list[Line] = []
         self._rows: list[_Row] = []
+        self._above: list[_Row] = []
+        self._below: list[_Row] = []
+        self._room_above: int | None = None
         self._top = self._width = 0
 
     def show(self, visit: Visit | None, types: Sequence[str]) -> None:
         width = max(self.size.width - _SPARE, 10)
         if visit and (visit is not self._visit or width != self._width):
             self._lines, self._top, self._width = wrap(visit.task.sentence.text, width), 0, width
+            self._above, self._below = (_context(side, width) for side in visit.task.around)
+            self._room_above = None
         self._visit, self._types = visit, types
         self._rows = self._arrange(visit) if visit else []
         self.refresh()
 
     def on_resize(self) -> None:
+        self._room_above = None
         self.show(self._visit, self._types)
 
     def _arrange(self, visit: Visit) -> list[_Row]:
@@ -56,12 +63,13 @@ class SentenceView(Widget):
         if stop < len(self._lines):
             more = "↓ The sentence goes on: press ↓"
             return [*rows, _Row(Text(more, "bold #ffb703"))]
-        room = min((height - len(rows)) // 2, 3)
-        before, after = (wrap(text, self._width) if text else [] for text in visit.task.around)
-        above = before[max(len(before) - room, 0) :] if not self._top else []
-        below = after[:room]
-        gap = [_Row(Text())] * (len(above) + len(rows) + len(below) + 2 <= height)
-        return [*_context(above), *gap, *rows, *gap, *_context(below)]
+        spare = height - len(rows)
+        gap = [_Row(Text())] * (spare >= 4)
+        spare -= 2 * len(gap)
+        if self._room_above is None:  # It is settled once, so that the words stay where they are.
+            self._room_above = max(spare // 2, spare - len(self._below) - 1)
+        room = 0 if self._top else min(self._room_above, spare)
+        return [*self._above[max(len(self._above) - room, 0) :], *gap, *rows, *gap, *self._below]
 
     def _fit(self, visit: Visit, height: int) -> tuple[list[_Row], int]:
         """The rows from the top line on, and the first line that there was no room for."""
@@ -117,5 +125,6 @@ class SentenceView(Widget):
             self.post_message(self.Pointed())
 
 
-def _context(lines: Sequence[Line]) -> list[_Row]:
+def _context(sentences: Sequence[str], width: int) -> list[_Row]:
+    lines = (line for text in sentences for line in wrap(text[:_LONGEST_NEIGHBOUR], width))
     return [_Row(Text(visible(line.text), _CONTEXT)) for line in lines]

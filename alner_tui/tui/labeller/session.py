@@ -9,6 +9,8 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
 
+from alner_tui.analysis.phrases import counted
+from alner_tui.labelling.bulk import Mention, change_mentions, undo_change
 from alner_tui.labelling.task import Task
 from alner_tui.labelling.tasks import TaskQueue
 from alner_tui.store.labels import Action, Label, recent_sentences
@@ -48,6 +50,8 @@ class Session:
         self.detour: list[int] = []  # Sentences that were gone back to, or listed in a review.
         self.place = self.saves = 0
         self.list_name = ""  # Of the review's list, if that is what the detour is.
+        self._pose: Callable[[int], Task] | None = None  # If the list has its own kind of task.
+        self._bulk_after: list[int] = []  # For each bulk change, how many saves stood before it.
         self._waiting: list[Visit] = []  # The new sentence, and above it any that were undone.
         self._reopened: dict[int, Visit] = {}
         self.saved: list[Save] = []
@@ -70,9 +74,8 @@ class Session:
         if not self.detour:
             return self._waiting[-1] if self._waiting else None
         if (sentence := self.detour[self.place]) not in self._reopened:
-            self._reopened[sentence] = self._visit(
-                self.tasks.reopen(sentence, bool(self.list_name))
-            )
+            pose = self._pose or partial(self.tasks.reopen, as_reviewer=bool(self.list_name))
+            self._reopened[sentence] = self._visit(pose(sentence))
         return self._reopened[sentence]
 
     def fill(self) -> None:
@@ -142,7 +145,11 @@ class Session:
 
     def undo(self) -> str:
         """Take back an edit or, if there is none, the last save. Say so if it was the latter."""
-        if (self.visit and self.visit.editor.undo()) or not self.saved[self._undoable_from :]:
+        if self.visit and self.visit.editor.undo():
+            return ""
+        if self._bulk_after[-1:] == [len(self.saved)]:
+            return self.undo_bulk()
+        if not self.saved[self._undoable_from :]:
             return ""
         row, action, visit = self.saved[-1]
         self._cancel(visit.task, row)
@@ -152,6 +159,20 @@ class Session:
         self._waiting.append(visit)
         self._trail = [n for n in self._trail if n != visit.task.sentence.id]
         return "The last sentence is open again, and is not saved."
+
+    def change_in_bulk(self, mentions: Sequence[Mention], label: str | None) -> int:
+        if changed := change_mentions(self.tasks, mentions, label):
+            self._bulk_after.append(len(self.saved))
+            self._read_again()
+        return changed
+
+    def undo_bulk(self) -> str:
+        sentences, self._bulk_after = undo_change(self.tasks), self._bulk_after[:-1]
+        self._read_again()
+        return f"Your last change of {counted(sentences, 'sentence')} is undone." * bool(sentences)
+
+    def _read_again(self) -> None:
+        self._reopened = {n: visit for n, visit in self._reopened.items() if visit.is_edited}
 
     def redo(self) -> None:
         if (visit := self.visit) and not visit.editor.redo() and visit.undone:
@@ -185,8 +206,15 @@ class Session:
         else:
             self.leave_detour()
 
-    def start_detour(self, sentences: Sequence[int], place: int, list_name: str = "") -> None:
+    def start_detour(
+        self,
+        sentences: Sequence[int],
+        place: int,
+        list_name: str = "",
+        pose: Callable[[int], Task] | None = None,
+    ) -> None:
         self._keep(self._reopened.values())
+        self._pose = pose
         self.detour, self.place, self.list_name = list(sentences), max(place, 0), list_name
         self._reopened.clear()
 

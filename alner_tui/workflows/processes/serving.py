@@ -35,10 +35,15 @@ def _end_with_labellers(project: Project) -> None:
     os._exit(0)
 
 
-def serve(project: Project, job: str, work: Callable[[], None]) -> None:
-    """Do the work under the job's lock, and leave a message for the screen if it fails."""
+def follow_screens(project: Project) -> None:
+    """Make this process give way to the screens, and end with the last of them."""
     _give_way()
     threading.Thread(target=_end_with_labellers, args=(project,), daemon=True).start()
+
+
+def serve(project: Project, job: str, work: Callable[[], None]) -> None:
+    """Do the work under the job's lock, and leave a message for the screen if it fails."""
+    follow_screens(project)
     with ExitStack() as stack:
         try:
             stack.enter_context(project.lock(job))

@@ -1,9 +1,12 @@
 """Small labelling projects, and a labeller open on one."""
 
-from contextlib import asynccontextmanager, contextmanager
+import asyncio
+from contextlib import asynccontextmanager, closing, contextmanager
 
+from alner_tui.labelling.search import Search
 from alner_tui.store import Project
 from alner_tui.store.importing import import_documents
+from alner_tui.store.search_index import SearchIndex, update_index
 from alner_tui.store.sentences import read_examples
 from alner_tui.text import Document
 from alner_tui.text.sentences import SentenceMode
@@ -38,6 +41,18 @@ async def labelling(project, annotator="ana", runs_engine=False, **flags):
     with open_labeller(Project(project.root), annotator, flags, runs_engine) as app:
         async with app.run_test(size=(80, 24)) as pilot:
             yield pilot
+
+
+async def until(condition):
+    async with asyncio.timeout(120):
+        while not condition():
+            await asyncio.sleep(0.05)
+
+
+def search(session, words, within=None):
+    update_index(session.tasks.project)
+    with closing(SearchIndex(session.tasks.project)) as index:
+        return Search(session.tasks, index).find(words, within)
 
 
 def shown(app):

@@ -1,4 +1,3 @@
-import asyncio
 import json
 import os
 import sqlite3
@@ -13,15 +12,9 @@ from alner_tui.text import Span
 from alner_tui.text.sentences import SentenceMode
 from alner_tui.tui.labeller import open_labeller
 from benchmarks.labelling_typist import keys_for
-from tests.tui.labeller.sittings import labelling, project_of, saved, shown, sitting
+from tests.tui.labeller.sittings import labelling, project_of, saved, shown, sitting, until
 
 NOTE = "Hospital Course:\nAdmitted. She developed a cough on lisinopril 10 mg. It was held."
-
-
-async def until(condition):
-    async with asyncio.timeout(120):
-        while not condition():
-            await asyncio.sleep(0.05)
 
 
 def place_of(app, words):
@@ -162,11 +155,11 @@ async def test_search_opens_a_sentence_and_types_change_midway(tmp_path):
         assert "already a type" in shown(pilot.app)
         await pilot.press("a", *"Act", "enter")
         await pilot.press("escape")
-        await pilot.press("/", *"walk", "enter")
+        await pilot.press("/", *"walked", "enter")
         await pilot.press("enter")
         await pilot.press("a", "3", "enter", "enter")
     assert saved(project) == {
-        "Nausea after warfarin.": [("Nausea", "ADE"), ("warfarin", "Med")],
+        "Nausea after warfarin.": [("warfarin", "Med")],
         "Walked today.": [("Walked", "Act")],
     }
 

@@ -1,6 +1,6 @@
 import time
 
-from alner_tui.labelling.review import annotator_agreement, find, review_lists
+from alner_tui.labelling.review import annotator_agreement, review_lists
 from alner_tui.labelling.task_maker import SECOND_OPINION
 from alner_tui.store.labels import CHECK
 from alner_tui.store.ledger import Ledger
@@ -12,7 +12,7 @@ from alner_tui.text import Document, Span
 from alner_tui.text.sentences import SentenceMode
 from alner_tui.tui.labeller.session import Session
 from tests.helpers import marked
-from tests.tui.labeller.sittings import add_notes, project_of, saved, sitting
+from tests.tui.labeller.sittings import add_notes, project_of, saved, search, sitting
 
 
 def text_of(session):
@@ -28,11 +28,12 @@ def accept_all(session):
 
 
 def listed(session, name, words=""):
-    return find(session.tasks, name, review_lists(session.tasks)[name], words)
+    ids = None if name == "Everything" else review_lists(session.tasks)[name]
+    return search(session, words, ids).sentences
 
 
 def open_list(session, name):
-    session.start_detour([sentence.id for sentence in listed(session, name)], 0, name)
+    session.start_detour(listed(session, name), 0, name)
 
 
 def test_a_repeat_is_asked_once_but_not_under_another_heading(tmp_path):
@@ -59,7 +60,7 @@ def test_empty_is_a_negative_and_a_skip_is_unknown_until_revisited(tmp_path):
 def test_with_no_labels_the_lexicon_chooses_and_marks(tmp_path):
     notes = [f"Walked {n} metres." for n in range(60)] + ["Nausea after warfarin."]
     with sitting(project_of(tmp_path, notes)) as session:
-        assert session.visit.editor.spans == [Span(0, 6, "ADE"), Span(13, 21, "Drug")]
+        assert session.visit.editor.spans == [Span(13, 21, "Drug")]
         assert "lexicon" in session.visit.task.reason
         assert session.visit.task.origin == session.tasks.settings.strategy[0]
 
@@ -127,7 +128,9 @@ def test_a_new_type_is_unknown_in_earlier_sentences_until_a_second_look(tmp_path
 def test_a_rename_or_merge_under_an_open_sentence_loses_nothing(tmp_path):
     project = project_of(tmp_path, ["Nausea after warfarin.", "Nausea after heparin."])
     with sitting(project) as session:
+        session.visit.editor.mark("ADE")
         session.accept()
+        session.visit.editor.mark("ADE")
         rename_type(project.db, "Drug", "Thing")
         merge_types(project.db, "ADE", "Thing")
         session.accept()
@@ -158,6 +161,7 @@ def test_a_lease_expires(tmp_path, monkeypatch):
 def test_a_shared_sentence_is_blind_and_trains_only_once_settled(tmp_path):
     project = project_of(tmp_path, ["Nausea after warfarin."], overlap=1)
     with sitting(project, "ana") as ana:
+        ana.visit.editor.mark("ADE")
         ana.accept()
         assert ana.visit is None
     with sitting(project, "ben") as ben:
@@ -216,7 +220,7 @@ def test_checks_are_mixed_in_bare_and_keep_their_members_after_an_import(tmp_pat
         add_notes(project, [f"Gave heparin {n}." for n in range(10)], "more")
         freeze_sample(project, session.tasks.lexicon)
         later = {member.sentence for member in set(read_sample(project.db)) - set(members)}
-        assert later and not later & {s.id for s in listed(session, "Everything", "HEPARIN")}
+        assert later and not later & set(listed(session, "Everything", "HEPARIN"))
     checks = [task for task in tasks if task.origin == CHECK]
     assert [task.origin == CHECK for task in tasks[:10]].count(True) == 2
     assert {task.sentence.id for task in checks} == {member.sentence for member in members}
