@@ -3,10 +3,9 @@
 import ast
 import json
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from functools import cache
 from hashlib import sha256
-from importlib.metadata import PackageNotFoundError, version
+from importlib.metadata import version
 from pathlib import Path
 
 import alner_tui
@@ -74,7 +73,4 @@ def _engine_fingerprint() -> str:
 def versions(learner: str) -> dict[str, str]:
     """The release, the engine's own source (it changes between releases), and the libraries."""
     own = {"alner": alner_tui.__version__, "code": _engine_fingerprint()}
-    for name in LEARNERS[learner].libraries:
-        with suppress(PackageNotFoundError):  # gensim has no wheel for the newest Python.
-            own[name] = version(name)
-    return own
+    return own | {name: version(name) for name in LEARNERS[learner].libraries}

@@ -1,4 +1,4 @@
-"""Word vectors from counts of neighbours, for installs without gensim.
+"""Word vectors from counts of neighbours, in the place of paper 2's skip-gram.
 
 Skip-gram implicitly factorises a matrix of pointwise mutual information (Levy and Goldberg 2014).
 This factorises that matrix directly.
@@ -15,14 +15,14 @@ from alner_tui.learners.chain import Floats
 
 def cooccurrence_vectors(texts: list[list[str]], size: int) -> tuple[list[str], Floats]:
     """The words that occur twice or more, and a row for each, from two words either side."""
-    from sklearn.utils.extmath import randomized_svd
-
     words = [word for word, count in Counter(chain(*texts)).most_common() if count > 1]
     numbers = {word: number for number, word in enumerate(words)}
     rows = ([numbers[word] for word in text if word in numbers] for text in texts)
     pairs = [pair for row in rows for gap in (1, 2) for pair in zip(row, row[gap:], strict=False)]
     if not pairs:
         return [], np.zeros((0, size), np.float32)
+    from sklearn.utils.extmath import randomized_svd
+
     counts = coo_array((np.ones(len(pairs)), tuple(np.array(pairs).T)), (len(words), len(words)))
     table = (counts + counts.T).tocoo()
     totals = table.sum(axis=1)

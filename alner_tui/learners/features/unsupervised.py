@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from hashlib import file_digest, sha256
-from importlib.util import find_spec
 from itertools import pairwise
 from math import ceil
 from pathlib import Path
@@ -27,24 +26,15 @@ from alner_tui.learners.features.vectors import (
     sequence_vectors,
     unit,
 )
+from alner_tui.learners.features.word2vec import REMEDY, read_word2vec
 from alner_tui.text import Sentence
 
-_METHOD = "1"  # Raise it when the same text would give other vectors.
+_METHOD = "2"  # Raise it when the same text would give other vectors.
 _SIZE = 100
 _MOST_SENTENCES = 40_000
-_FEWEST_WORDS = 3_000  # Below this, skip-gram learns nothing, and lexical vectors stand alone.
-_WORDS_TO_READ = 1_500_000  # A small corpus gets more passes.
-_MOST_LOADED_WORDS = 200_000  # A word2vec file lists the commonest first.
+_FEWEST_WORDS = 3_000  # Below this, neighbours tell nothing, and lexical vectors stand alone.
 _MOST_CLUSTERED = 20_000
 _SEQUENCE_CLUSTERS = {"bigrams": ("JK", 512), "sentences": ("L", 256), "fine_sentences": ("M", 512)}
-_FILE_REMEDY = (
-    "Set features.vectors to a word2vec file: text, or binary with a name ending in .bin."
-)
-
-
-def has_gensim() -> bool:
-    """It cannot be installed with pip on Python 3.14."""
-    return find_spec("gensim") is not None
 
 
 def file_fingerprint(path: str) -> str:
@@ -52,7 +42,7 @@ def file_fingerprint(path: str) -> str:
         with Path(path).expanduser().open("rb") as file:
             return file_digest(file, "sha256").hexdigest()[:12]
     except OSError as error:
-        raise AlnerError(f"{error.strerror}.", _FILE_REMEDY, path) from None
+        raise AlnerError(f"{error.strerror}.", REMEDY, path) from None
 
 
 def project_vectors(resources: Resources, file_print: str) -> Vectors:
@@ -62,8 +52,7 @@ def project_vectors(resources: Resources, file_print: str) -> Vectors:
     kinds = [k for k, (letters, _) in _SEQUENCE_CLUSTERS.items() if {*letters} & {*options.groups}]
     if resources.cache is None:
         return learn(sample, kinds, options.vectors)
-    method = _METHOD if has_gensim() else f"{_METHOD} without gensim"
-    name = sha256(ascii([method, file_print, kinds, [s.text for s in sample]]).encode())
+    name = sha256(ascii([_METHOD, file_print, kinds, [s.text for s in sample]]).encode())
     path = resources.cache / f"vectors-{name.hexdigest()[:16]}.npz"
     with suppress(OSError, ValueError, KeyError, EOFError, BadZipFile):
         return Vectors.load(path)
@@ -76,7 +65,7 @@ def project_vectors(resources: Resources, file_print: str) -> Vectors:
 
 def learn(sentences: Sequence[Sentence], kinds: Sequence[str], file: str | None) -> Vectors:
     texts = [[plain for word in s.words if (plain := preprocess(word))] for s in sentences]
-    words, rows = _read_word2vec(file) if file else _skip_gram(texts)
+    words, rows = _loaded(file) if file else _counted(texts)
     clusters = [
         nearest(_centres(rows, min(most, len(rows) // share)), rows)
         for most, share in ((256, 32), (1_024, 8))
@@ -90,41 +79,17 @@ def learn(sentences: Sequence[Sentence], kinds: Sequence[str], file: str | None)
     return replace(vectors, centres={kind: _cluster(kind, texts, vectors) for kind in kinds})
 
 
-def _skip_gram(texts: list[list[str]]) -> tuple[list[str], Floats]:
-    nothing, total = (list[str](), np.zeros((0, _SIZE), np.float32)), sum(map(len, texts))
-    if total < _FEWEST_WORDS:
-        return nothing
-    if not has_gensim():
-        words, rows = cooccurrence_vectors(texts, _SIZE)
-        return (words, unit(rows - rows.mean(axis=0))) if words else nothing
-    from gensim.models import Word2Vec
-
-    # One worker, as several make the result depend on their timing.
-    model = Word2Vec(vector_size=_SIZE, sg=1, window=2, min_count=2, workers=1, seed=0)
-    model.build_vocab(texts)
-    if not len(model.wv):
-        return nothing
-    model.train(texts, total_examples=len(texts), epochs=min(max(_WORDS_TO_READ // total, 2), 20))
+def _counted(texts: list[list[str]]) -> tuple[list[str], Floats]:
+    is_enough = sum(map(len, texts)) >= _FEWEST_WORDS
+    words, rows = cooccurrence_vectors(texts if is_enough else [], _SIZE)
     # On little text all vectors lean one way, which says nothing of any word.
-    return model.wv.index_to_key, unit(model.wv.vectors - model.wv.vectors.mean(axis=0))
+    return words, unit(rows - rows.mean(axis=0)) if words else rows
 
 
-def _read_word2vec(file: str) -> tuple[list[str], Floats]:
-    if not has_gensim():
-        remedy = "Install alner on Python 3.13 or earlier, or leave features.vectors unset."
-        raise AlnerError("Reading a word2vec file needs gensim, which is missing.", remedy, file)
-    from gensim.models import KeyedVectors
-
-    path = Path(file).expanduser().resolve()  # Absolute, so that gensim takes it for no address.
-    try:
-        loaded = KeyedVectors.load_word2vec_format(
-            str(path), binary=".bin" in map(str.lower, path.suffixes), limit=_MOST_LOADED_WORDS
-        )
-    except (ValueError, EOFError, OSError):
-        raise AlnerError("This is not a word2vec file.", _FILE_REMEDY, file) from None
-    kept = [row for row, word in enumerate(loaded.index_to_key) if word and preprocess(word)]
-    words = [preprocess(loaded.index_to_key[row]) for row in kept]
-    return words, unit(np.nan_to_num(loaded.vectors[kept]))
+def _loaded(file: str) -> tuple[list[str], Floats]:
+    words, rows = read_word2vec(Path(file).expanduser())
+    plain = list(map(preprocess, words))
+    return list(filter(None, plain)), unit(rows[list(map(bool, plain))])
 
 
 def _cluster(kind: str, texts: list[list[str]], vectors: Vectors) -> Floats:

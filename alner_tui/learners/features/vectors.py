@@ -79,12 +79,12 @@ class Vectors:
 
     vocabulary: Keys  # Sorted.
     # A row for each word of the vocabulary, and a last one for all other words.
-    skip_gram: Floats
+    skip_gram: Floats  # However they were made; saved models hold them under this name.
     word_clusters: Ints  # Coarse and fine.
     centres: dict[str, Floats] = field(default_factory=dict)  # Of bigram and sentence clusters.
 
     def of_words(self, words: Sequence[str]) -> tuple[Floats, Ints]:
-        """Each word's skip-gram and lexical vectors side by side, and its clusters."""
+        """Each word's own vector and its lexical one side by side, and its clusters."""
         entries = [_entry(word) for word in words]
         rows = HashSet(self.vocabulary).locate(np.array([key for key, _ in entries], np.uint64))
         lexical = np.array([total for _, total in entries], np.float32).reshape(-1, LEXICAL_SIZE)

@@ -183,7 +183,6 @@ def test_cached_vectors_are_those_that_would_be_learnt(tmp_path):
 
 @pytest.mark.parametrize("ending", ["\n", "\r\n"])
 def test_vectors_come_from_a_word2vec_file(tmp_path, ending):
-    pytest.importorskip("gensim")
     path = tmp_path / "vectors.txt"
     path.write_bytes("2 2\nAspirin 3 4\nrash 0 2\n".replace("\n", ending).encode())
     learner = learner_for([], vectors=str(path))
@@ -203,7 +202,7 @@ def test_a_small_project_imports_nothing_heavy():
         "from alner_tui.config import Settings; from alner_tui.workflows.simulate import simulate\n"
         "simulate(toy_project(pathlib.Path(tempfile.mkdtemp()) / 'p'), Settings(learner='features',"
         " strategy='lc', initial='20', batch='5', rounds=1))\n"
-        "print(sorted({'torch', 'gensim', 'sklearn', 'textblob'} & set(sys.modules)))"
+        "print(sorted({'torch', 'sklearn', 'textblob'} & set(sys.modules)))"
     )
     result = subprocess.run(
         [sys.executable, "-c", script], capture_output=True, cwd=ROOT, text=True
@@ -211,13 +210,7 @@ def test_a_small_project_imports_nothing_heavy():
     assert result.stdout.strip() == "[]", result.stderr
 
 
-def test_it_works_without_gensim(monkeypatch, tmp_path):
-    monkeypatch.setitem(sys.modules, "gensim", None)
-    learner = learner_for(TOY, cache=tmp_path, groups=EVERY_GROUP)
-    trained = learner.fit(Training(TOY[:150], 0))
-    assert found(trained, "Started insulin on day 4.") == [("Drug", "insulin")]
-    drug, other_drug, verb = learner.extractor.vectors.of_words(["aspirin", "heparin", "walked"])[0]
-    assert drug[:100] @ other_drug[:100] > 0.5 > drug[:100] @ verb[:100]
-    (path := tmp_path / "vectors.txt").write_text("1 2\nrash 0 2\n")
-    with pytest.raises(AlnerError, match="needs gensim"):
-        learner_for([], vectors=str(path)).fit(Training([], 0))
+def test_words_with_like_neighbours_have_like_vectors():
+    vectors = learner_for(TOY).extractor.vectors
+    drug, other_drug, verb = vectors.of_words(["aspirin", "heparin", "walked"])[0][:, :100]
+    assert drug @ other_drug > 0.5 > drug @ verb
