@@ -156,6 +156,7 @@ class LiveEngine:
         active = ActiveLearner(
             settings, learner, lexicon, self.data, self.oracle, evaluator, validation,
             settings.strategy[0], self.strategy, settings.seeds[0], self.watch,
+            self.data.verdicts(),
         )  # fmt: skip
         update = active.update(self.number, self.model)
         query = active.query(update, memory.strategy)

@@ -27,7 +27,8 @@ def data_fingerprint(splits: Iterable[Sequence[Example]]) -> str:
         for example in examples:
             sentence, offered = example.sentence, example.types and sorted(example.types)
             place = (sentence.id, sentence.document, sentence.start, sentence.section)
-            digest.update(repr((place, sentence.text, example.spans, offered)).encode())
+            answer = (example.spans, offered, *example.rejected)
+            digest.update(repr((place, sentence.text, *answer)).encode())
         digest.update(b"\0")
     return digest.hexdigest()[:12]
 

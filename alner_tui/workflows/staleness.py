@@ -59,7 +59,8 @@ def what_changed(project: Project) -> str:
     for name, change in _CHANGES.items():
         if before.get(name, now[name]) != now[name]:
             return change
-    is_same = card.fingerprint == data_fingerprint([TrainingData(project).examples()])
+    data = TrainingData(project)
+    is_same = card.fingerprint == data_fingerprint([[*data.examples(), *data.verdicts()]])
     return "" if is_same else "the labels changed"
 
 

@@ -46,7 +46,8 @@ _NO_LABELS = (
 
 def train(project: Project, flags: Mapping[str, Any], watch: PhaseWatcher = unwatched) -> Card:
     """Replace the project's model. `flags` override its settings."""
-    settings, examples = project.settings(flags), TrainingData(project).examples()
+    settings, data = project.settings(flags), TrainingData(project)
+    examples, verdicts = data.examples(), data.verdicts()
     starter = project_starter(project, settings, project.types().names)
     if not any(example.spans for example in examples) and not (starter and starter.types):
         raise AlnerError(*_NO_LABELS)
@@ -59,7 +60,9 @@ def train(project: Project, flags: Mapping[str, Any], watch: PhaseWatcher = unwa
         learner, _, _, validation = project_learner(project, settings, project.types().names)
         seed, progress = settings.seeds[0], partial(watch, "training")
         model = learner.fit(
-            Training(examples, derive(seed, 0, "training"), validation, None, progress)
+            Training(
+                examples, derive(seed, 0, "training"), validation, None, progress, verdicts=verdicts
+            )
         )
         if not model.types:  # The starter does not fit this encoder.
             raise AlnerError(*_NO_LABELS)
@@ -71,7 +74,7 @@ def train(project: Project, flags: Mapping[str, Any], watch: PhaseWatcher = unwa
             seed=seed,
             device=learner.device,
             versions=versions(settings.learner),
-            fingerprint=data_fingerprint([examples]),
+            fingerprint=data_fingerprint([[*examples, *verdicts]]),
             inputs=inputs,
             sentences=len(examples),
             spans={label: counts[label] for label in model.types},
