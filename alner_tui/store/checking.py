@@ -1,10 +1,12 @@
 """Finding damage in a project, and remaking what can be remade."""
 
+import json
 import shutil
 import sqlite3
 import zipfile
 import zlib
 from collections.abc import Iterator
+from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,7 +14,7 @@ from alner_tui.errors import AlnerError, is_damage
 from alner_tui.formats.plumbing.drafts import clear_drafts
 from alner_tui.store.database import is_sound, paged
 from alner_tui.store.deleting import BY_DOCUMENT, BY_SENTENCE
-from alner_tui.store.labels import parse_label
+from alner_tui.store.labels import parse_label, parse_span
 from alner_tui.store.lexicons import project_lexicon
 from alner_tui.store.migration import damaged
 from alner_tui.store.models import Card, current_model
@@ -56,6 +58,9 @@ def _check_notes_and_labels(project: Project) -> None:
                 raise damaged(path, "at odds with itself, as a sentence is not in its note")
         for row in paged(db, "SELECT * FROM live_labels"):
             parse_label(row, types)
+        for table in ("verdicts", "suggestions"):
+            for row in paged(db, f"SELECT id, span FROM {table}"):
+                parse_span(json.loads(row["span"]), types)
     except (ValueError, KeyError, TypeError):
         raise damaged(path, "overwritten in places") from None
 
@@ -127,12 +132,19 @@ def has_sound_model(project: Project) -> bool:
 
 
 def _caches(project: Project) -> Iterator[Repair]:
-    for path in sorted((project.root / "cache").rglob("*.npz")):
-        try:
-            with zipfile.ZipFile(path) as archive:
-                is_whole = archive.testzip() is None
-        except (zipfile.BadZipFile, zlib.error, EOFError):
-            is_whole = False
-        if not is_whole:
+    cache = project.root / "cache"
+    for path in sorted((*cache.rglob("*.npz"), *cache.glob("*.db"))):
+        if not _is_whole(path):
             path.unlink()
             yield Repair(path, "was damaged. It will be made again when it is needed")
+
+
+def _is_whole(path: Path) -> bool:
+    if path.suffix == ".db":
+        with closing(sqlite3.connect(path, timeout=30)) as db:
+            return is_sound(db)
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return archive.testzip() is None
+    except (zipfile.BadZipFile, zlib.error, EOFError):
+        return False

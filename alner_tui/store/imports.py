@@ -1,5 +1,6 @@
 """Listing a project's imports, and undoing one."""
 
+import shutil
 import sqlite3
 import time
 from collections import Counter
@@ -73,6 +74,8 @@ def undo_import(project: Project, number: int) -> Undone:
         with transaction(db):
             undone = _undo(db, number)
         drop_index(project)
+        for folder in project.root.glob("cache/cases-*"):  # Its model may have learned the labels.
+            shutil.rmtree(folder)
         forget_missing(runs_db, db)
     return undone
 

@@ -9,9 +9,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from alner_tui.errors import AlnerError
+from alner_tui.evaluation.copies import bare_text
 from alner_tui.formats.plumbing.drafts import clear_drafts
 from alner_tui.store.backup import is_backup
-from alner_tui.store.database import transaction
+from alner_tui.store.database import paged, transaction
 from alner_tui.store.deleting import delete_documents, doomed_documents
 from alner_tui.store.pending import discard_pending
 from alner_tui.store.project import Project
@@ -26,6 +27,7 @@ RESULT_FILES = ("report.html", "results.csv", "selections.csv", "summary.json")
 
 _TELLING = 12  # Characters. A shorter sentence could be anyone's.
 _MOST_SOUGHT = 50
+_PACKED = (".gz", ".xlsx", ".zip")  # A search of their bytes would find nothing.
 
 
 @dataclass(frozen=True)
@@ -75,6 +77,7 @@ def remove(project: Project, name: str, is_patient: bool) -> list[Path]:
             db.executemany("INSERT INTO doomed VALUES (?)", ((row,) for row in removal.rows))
             telling = _telling_sentences(project)
             _forget_file_names(project, removal)
+            _forget_merged_names(project, removal)
             delete_documents(db)
             for document in removal.rows.values():
                 removed.add(document, with_patient=False)
@@ -109,6 +112,18 @@ def _forget_file_names(project: Project, removal: Removal) -> None:
         )
 
 
+def _forget_merged_names(project: Project, removal: Removal) -> None:
+    """A reviewer may have named an event in words that only these notes had."""
+    db, text = project.db, bare_text(" ".join(d.text for d in removal.rows.values()))
+    query = "SELECT DISTINCT name FROM merged_names"
+    names = {name for (name,) in db.execute(query).fetchall() if bare_text(name) in text}
+    others = paged(db, "SELECT id, text FROM sentences WHERE document NOT IN doomed")
+    while names and (row := next(others, None)):
+        text = bare_text(row["text"])
+        names = {name for name in names if bare_text(name) not in text}
+    db.executemany("DELETE FROM merged_names WHERE name = ?", ((name,) for name in names))
+
+
 def wipe(project: Project, runs: RunStore) -> None:
     """Clear all that was made from text, and the free space in both databases."""
     root = project.root
@@ -140,11 +155,13 @@ def _files_holding(project: Project, sentences: Sequence[str]) -> Iterator[Path]
     own_files = {project.root / name for name in ("project.db", "runs.db")}
     for path in sorted(project.root.rglob("*")):
         is_plain = path.is_file() and not path.is_symlink() and path.stat().st_size
-        if is_plain and path not in own_files and (is_backup(path) or _holds(path, spellings)):
+        if is_plain and path not in own_files and _may_hold(path, spellings):
             yield path
 
 
-def _holds(path: Path, spellings: Iterable[bytes]) -> bool:
+def _may_hold(path: Path, spellings: Iterable[bytes]) -> bool:
+    if path.suffix.lower() in _PACKED or is_backup(path):
+        return True
     try:
         with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
             return any(data.find(spelling) >= 0 for spelling in spellings)

@@ -4,6 +4,7 @@ import random
 import sqlite3
 import time
 from collections.abc import Iterable, Sequence
+from itertools import chain
 
 from alner_tui.active.sampling import SampleMember, stratify
 from alner_tui.evaluation.copies import near_copies
@@ -49,8 +50,10 @@ def _last_begun(db: sqlite3.Connection) -> tuple[int, int]:
 
 
 def copies_of_training(project: Project, sentences: Iterable[Sentence]) -> set[int]:
-    """The ids of those that are near-copies of a sentence that has labels to train on."""
-    originals = (sentence.text for sentence in TrainingData(project).labelled_text())
+    """The ids of those that are near-copies of a sentence with labels or verdicts to train on."""
+    data = TrainingData(project)
+    trained = chain(data.labelled_text(), (example.sentence for example in data.verdicts()))
+    originals = (sentence.text for sentence in trained)
     return near_copies({sentence.id: sentence.text for sentence in sentences}, originals)
 
 

@@ -9,6 +9,7 @@ from alner_tui.store import Project
 from alner_tui.store.checks import read_checks
 from alner_tui.store.models import CardScores, TypeScores
 from alner_tui.store.sentences import read_examples
+from alner_tui.store.training import TrainingData
 from alner_tui.text import Example
 from alner_tui.workflows.provenance import data_fingerprint, short_hash
 
@@ -17,7 +18,7 @@ class CardScorer:
     """It scores on the test split; failing that, on the labellers' checks of held-out groups."""
 
     def __init__(self, project: Project) -> None:
-        test = read_examples(project, "test")
+        test, self._verdicts = read_examples(project, "test"), TrainingData(project).verdicts()
         self._checks = None if test else read_checks(project)
         self.examples = self._checks.examples if self._checks else test
         listed = (len(self._checks.members), self._checks.imports) if self._checks else 0
@@ -38,7 +39,7 @@ class CardScorer:
         # The test split may be older than a type, and an average without it would hide that.
         unread = [t for t in model.types if not any(e.offers(t) for e in self.examples)]
         unscored = dict.fromkeys([*unread, "micro", "macro"] if unread else ())
-        unseen = _unseen(self.examples, trained_on)
+        unseen = _unseen(self.examples, [*trained_on, *self._verdicts])
         is_flattered = 0 < len(unseen) < len(self.examples)
         found = [evaluation.predicted[example.sentence.id] for example in unseen]
         rest = score_table(tally_examples(unseen, found)["lenient"]) if is_flattered else {}

@@ -9,9 +9,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 import alner_tui
-from alner_tui.config import Settings
 from alner_tui.learners.registry import LEARNERS
-from alner_tui.store.models import files_in, hash_file
 from alner_tui.text import Example
 
 _ENGINE_PACKAGES = ("active", "learners", "lexicon", "text")
@@ -31,23 +29,6 @@ def data_fingerprint(splits: Iterable[Sequence[Example]]) -> str:
             digest.update(repr((place, sentence.text, *answer)).encode())
         digest.update(b"\0")
     return digest.hexdigest()[:12]
-
-
-def named_paths(settings: Settings) -> dict[str, Path]:
-    """The learner's settings that may name a file or a folder, such as its encoder."""
-    options = dict(getattr(settings, settings.learner)) | {"starter": settings.starter}
-    named = (key for key in options if key.endswith(("encoder", "vectors", "starter")))
-    return {key: Path(options[key]).expanduser() for key in named if isinstance(options[key], str)}
-
-
-def files_at(path: Path) -> list[Path]:
-    return [path / name for name in files_in(path)] if path.is_dir() else [path]
-
-
-def files_fingerprint(settings: Settings) -> str:
-    """Of what lies at those paths now, as an encoder may be replaced under its old name."""
-    paths = filter(Path.exists, named_paths(settings).values())
-    return short_hash([hash_file(file) for path in paths for file in files_at(path)])
 
 
 def code_fingerprint(sources: Iterable[str]) -> str:

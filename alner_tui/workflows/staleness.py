@@ -6,10 +6,10 @@ from alner_tui.config import Settings
 from alner_tui.store import Project
 from alner_tui.store.checking import has_sound_model
 from alner_tui.store.lexicons import project_lexicon, stored_lexicons
-from alner_tui.store.models import Card, current_model
+from alner_tui.store.models import Card, current_model, files_in
 from alner_tui.store.removal import REMOVALS
 from alner_tui.store.training import TrainingData
-from alner_tui.workflows.provenance import data_fingerprint, files_at, named_paths, short_hash
+from alner_tui.workflows.provenance import data_fingerprint, short_hash
 
 DAMAGED = "its files were damaged"
 
@@ -27,7 +27,8 @@ def model_inputs(project: Project, settings: Settings) -> dict[str, str]:
     """Fingerprints of what a model is made from, other than its labels."""
     options = getattr(settings, settings.learner).model_dump(mode="json")
     options |= settings.model_dump(mode="json", include=_SHARED_SETTINGS)
-    paths = named_paths(settings)
+    named = (key for key in options if key.endswith(("encoder", "vectors", "starter")))
+    paths = {k: Path(options[k]).expanduser() for k in named if isinstance(options[k], str)}
     # A path may be spelled in several ways, so only what lies there counts.
     options |= {key: path.resolve().name for key, path in paths.items()}
     names = project.types().names
@@ -42,7 +43,8 @@ def model_inputs(project: Project, settings: Settings) -> dict[str, str]:
 
 def _stamps(path: Path) -> list[tuple[str, int, int]]:
     """Sizes and times, as hashing an encoder would take seconds at each `predict`."""
-    return [(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files_at(path)]
+    files = [path / name for name in files_in(path)] if path.is_dir() else [path]
+    return [(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files]
 
 
 def what_changed(project: Project) -> str:

@@ -99,6 +99,12 @@ def test_check_remakes_a_corrupt_runs_db(project, start):
     assert play(project) and documents(project) == before
 
 
+def test_check_deletes_a_damaged_search_index(project):
+    whole = (path := next((project / "cache").glob("search-*.db"))).read_bytes()
+    path.write_bytes(whole[:4_096] + b"x" * (len(whole) - 4_096))
+    assert f"{path.name} was damaged" in run("check", "-p", project).out and not path.exists()
+
+
 def test_a_damaged_model_is_named_and_replaced(project, tmp_path):
     run("train", "-p", project)
     largest = max(current_model(Project(project)).folder.iterdir(), key=os.path.getsize)

@@ -4,6 +4,7 @@ import pytest
 
 from alner_tui.errors import AlnerError
 from alner_tui.store import Project, removal
+from alner_tui.store.deleting import BY_DOCUMENT, BY_SENTENCE
 from alner_tui.store.labels import Label, append_label
 from alner_tui.store.sentences import read_sentences
 from alner_tui.workflows.live import LiveEngine
@@ -98,3 +99,10 @@ def test_check_finishes_an_interrupted_removal(project, monkeypatch):
     assert traces(project)
     assert "interrupted removal" in run("check", "-p", project).out
     assert traces(project) == {}
+
+
+@pytest.mark.parametrize("column, tables", [("sentence", BY_SENTENCE), ("document", BY_DOCUMENT)])
+def test_no_table_that_refers_to_text_is_forgotten(project, column, tables):
+    query = """SELECT t.name FROM sqlite_master AS t, pragma_table_info(t.name) AS c
+        WHERE t.type = 'table' AND c.name = ?"""
+    assert {name for (name,) in Project(project).db.execute(query, (column,))} == set(tables)

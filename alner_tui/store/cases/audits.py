@@ -11,6 +11,10 @@ from alner_tui.store.database import last_id, transaction
 from alner_tui.store.types import TypeTable
 
 _OF_TYPE = "kind = 'audit' AND type IN (SELECT value FROM json_each(?))"
+# Undoing an import keeps the notes in which events were found, so what is left is no random sample.
+_IS_SKEWED = """EXISTS (SELECT 1 FROM audit_sample CROSS JOIN documents AS d ON d.id = document
+    CROSS JOIN imports AS i ON i.id = d.import
+    WHERE wave = waves.id AND (i.undone > waves.at OR i.at > waves.at))"""
 
 
 class Drawn(NamedTuple):
@@ -53,7 +57,8 @@ def add_audit(db: sqlite3.Connection, label: str, sample: Iterable[Drawn]) -> No
 
 
 def latest_audit(db: sqlite3.Connection, label: str) -> Audit | None:
-    query, types = f"SELECT id, at FROM waves WHERE {_OF_TYPE} ORDER BY id", _type_ids(db, label)
+    query = f"SELECT id, at FROM waves WHERE {_OF_TYPE} AND NOT {_IS_SKEWED} ORDER BY id"
+    types = _type_ids(db, label)
     if not (waves := db.execute(query, (types,)).fetchall()):
         return None
     wave, at = waves[-1]

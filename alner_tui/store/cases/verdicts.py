@@ -18,6 +18,10 @@ from alner_tui.text.documents import stable_hash
 
 NameKind = Literal["event", "drug"]
 
+# An amendment moves the sentence `s` to a newer version of its note.
+_FIRST_CAME = f"""(SELECT min({IMPORTED}) FROM placements AS p
+    CROSS JOIN documents AS d ON d.id = p.document WHERE p.sentence = s.id)"""
+
 
 @dataclass(frozen=True, slots=True)
 class Verdict:
@@ -66,7 +70,8 @@ class VerdictLog:
 
     def standing(self) -> list[Verdict]:
         """Those that have not been undone, oldest first."""
-        query = f"""SELECT v.*, s.text, d.grp, {IMPORTED} AS imported FROM verdicts AS v
+        query = f"""SELECT v.*, s.text, d.grp, coalesce({_FIRST_CAME}, {IMPORTED}) AS imported
+            FROM verdicts AS v
             CROSS JOIN sentences AS s ON s.id = v.sentence
             CROSS JOIN documents AS d ON d.id = s.document"""
         for row in paged(self._db, query, page=500, after=next(reversed(self._rows), -1)):
@@ -83,7 +88,7 @@ def _as_verdict(row: sqlite3.Row) -> Verdict:
     span = json.loads(row["span"])
     finding = Finding(
         *(row["sentence"], span["start"], span["end"], row["text"], row["grp"]),
-        min(row["imported"], row["at"]),  # An amendment may have moved the sentence since.
+        min(row["imported"], row["at"]),  # The note may have passed to a later import since.
         *(span.get("confidence", 1.0), tuple(span.get("suspects", ())), span.get("cues", {})),
     )
     return Verdict(
