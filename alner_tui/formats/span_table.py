@@ -107,6 +107,9 @@ def fits(table: Table, source: Source) -> bool:
         return False
     columns = _columns(table, source)
     if not {"start", "end", "label"} <= columns.keys():
+        if {"start", "end", "mention"} <= columns.keys() and _placed(table, columns):
+            problem = "These rows are spans, but no column gives their type."
+            raise AlnerError(problem, "Head that column 'label'.", table.path)
         return False
     own = (cells[columns[role]] for cells in table.top() for role in ("start", "end", "label"))
     return bool(_placed(table, columns)) or not any(own)

@@ -56,9 +56,9 @@ def _rows(source: TermSource, names: Sequence[str]) -> Iterator[Sequence[str]]:
     for name in names:
         if table.column(name) is None:
             raise unknown("column", name, [cell[:40] for cell in table.header], source.path)
-    return map(
-        itemgetter(*map(table.column, names)), ([*map(str.strip, cells)] for _, cells in table.rows)
-    )
+    wanted = itemgetter(*map(table.column, names))
+    rows = (map(str.strip, wanted(cells)) for _, cells in table.rows)
+    return ((code.removesuffix(".0"), *rest) for code, *rest in rows)  # As pandas can write an id.
 
 
 def _domains(source: TermSource, labels: Sequence[str]) -> set[str]:

@@ -54,6 +54,8 @@ Entry = tuple[Term, str]  # A term, and the type that its file gives it, if any.
 
 
 def recognise(source: TermSource) -> str:
+    if source.path.name.lower().startswith("sct2_description") and not source.columns:
+        return "snomed"  # As a table, it would give its inactive terms too.
     named = _BY_SUFFIX.get(suffix_of(source.path))
     if named and suffix_of(source.path) not in (".csv", ".tsv"):
         return named

@@ -24,7 +24,9 @@ _CAPITAL_WORD = re.compile(r"(?<=\s)[^\W\d_a-z]")
 
 
 def with_breaks(text: str) -> str:
-    """A text of the same length, with the line breaks that a database turned into spaces."""
+    """A text of the same length, with the line breaks that a database turned into gaps."""
+    if "\t" in text and "\n" not in text.strip() and _count_headings(text.split("\t")) > 1:
+        return text.replace("\t", "\n")
     if "  " not in text:
         return text if "\n" in text.strip() else _around_capitals(text)
     lines = LINE.findall(text)
@@ -32,11 +34,15 @@ def with_breaks(text: str) -> str:
     return "".join(_unfolded(x) if is_flat or len(x) > _WIDEST_TABLE else x for x in lines)
 
 
+def _count_headings(parts: list[str]) -> int:
+    return sum(len(part) < 50 and bool(standard_kind(part)) for part in parts)
+
+
 def _unfolded(line: str) -> str:
     """Typists also leave two spaces, after a full stop or by a slip. Those alone prove nothing."""
     gaps = list(_GAP.finditer(line))
     inner = [gap for gap in gaps if line[gap.start() - 1] not in ".!?"]
-    signs = sum(len(part) < 50 and bool(standard_kind(part)) for part in _GAP.split(line)) + sum(
+    signs = _count_headings(_GAP.split(line)) + sum(
         len(gap[0]) > 3
         or line[gap.start() - 1] == ":"
         or bool(ITEM.match(line, gap.end()) or field_in(line[gap.end() : gap.end() + 60]))

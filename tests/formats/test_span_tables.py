@@ -34,6 +34,7 @@ def test_rows_with_a_confidence_are_suggestions(tmp_path):
     [
         (SPANS.replace("14;21", "14;20"), "line 3: The offsets 14-20 do not hold"),
         (SPANS.replace("n1;14", "n9;14"), "line 3: The text of the note 'n9' is missing"),
+        (SPANS.replace("Label", "Sort"), "no column gives their type"),
         (SPANS.replace("14;21", "14;x"), "line 3: An offset is not a whole number"),
     ],
 )

@@ -118,7 +118,7 @@ def test_omop_synonyms_and_brands_count_as_their_ingredient(tmp_path):
     )
     (tmp_path / "CONCEPT_SYNONYM.csv").write_text(
         "concept_id\tconcept_synonym_name\tlanguage_concept_id\n"
-        "1\tacetylsalicylic acid\t4180186\n2\tCephalgia (finding)\t4180186\n4\tolder\t4180186\n"
+        "1.0\tacetylsalicylic acid\t4180186\n2\tCephalgia (finding)\t4180186\n4\tolder\t4180186\n"
     )
     (tmp_path / "CONCEPT_RELATIONSHIP.csv").write_text(
         "5\t1\tBrand name of\t19700101\t20991231\t\n5\t6\tBrand name of\t19700101\t20991231\t\n"
@@ -159,3 +159,9 @@ def test_the_starters_synonyms_take_an_added_lexicons_code(tmp_path):
         assert found == [*[("C03", "Furosemide")] * 2, ("", "warfarin"), None]
         assert concepts.find("ADE", ["AKI"]) == [("", "acute kidney injury")]
         shutil.rmtree(project.root / "cache")
+
+
+def test_snomed_saved_by_a_spreadsheet_is_not_taken_for_a_list(tmp_path):
+    (file := tmp_path / "sct2_Description_Snapshot-en_INT.txt").write_text(RF2.replace("\t", ";"))
+    with pytest.raises(AlnerError, match="not a line of SNOMED CT RF2"):
+        read(file)

@@ -35,6 +35,7 @@ NOTES = Path(__file__).parents[1] / "inputs" / "notes"
         ("Family History:\nMother had a stroke.\n\nShe bled on @.", ""),
         ("Family History:\nMother had a stroke.\n\nFather bled on @.", "Family History"),
         ("ALLERGIES  Penicillin    CURRENT MEDICATIONS  @ 5 mg", "CURRENT MEDICATIONS"),
+        ("Allergies:\tPenicillin\tMEDICATIONS\t@ 5 mg", "MEDICATIONS"),
         ("Plan - give @", "Plan"),
         ("Results:\nPartial response (HCV RNA: 12) on @.", "Results"),
         ("Жалобы:\n@", "Жалобы"),

@@ -130,3 +130,12 @@ def test_a_model_trains_on_the_readable_words():
 def test_unfinished_markup_takes_no_quadratic_time(unit):
     for opening in ("<p>x</p>", "{\\rtf1 "):
         assert sentences(f"Well. {opening}{unit * (60_000 // len(unit))}")[0].words[0] == "Well"
+
+
+def test_html_and_rtf_files_are_notes(tmp_path):
+    note = "Allergies:\nPenicillin\n\nMedications:\nwarfarin"
+    forms = {"a.txt": "plain", "a.rtf": "RTF", "b.HTML": "HTML with <br>", "c.rtf": "RTF"}
+    for name, form in forms.items():
+        (tmp_path / name).write_text(FORMS[form].write(note)[0])
+    found = {document.id: reading(document.text) for document in read_documents([tmp_path])}
+    assert found == dict.fromkeys("abc", reading(note))

@@ -20,6 +20,7 @@ STANDOFF = {".ann": "brat", ".con": "i2b2", ".pipe": "share"}
 ONE_DOCUMENT = ("text", *STANDOFF.values())
 JSON = "json"  # Each record shows which tool wrote it.
 
+_MARKED_UP = (".html", ".htm", ".rtf")
 _BY_SUFFIX = {
     **STANDOFF,
     **dict.fromkeys((".jsonl", ".ndjson", ".json"), JSON),
@@ -28,8 +29,7 @@ _BY_SUFFIX = {
     **dict.fromkeys(TABLES, "table"),
     ".xmi": "xmi",
     ".pubtator": "pubtator",
-    ".txt": "text",
-    ".text": "text",
+    **dict.fromkeys((".txt", ".text", *_MARKED_UP), "text"),
 }
 _BY_OPENING = {
     "webanno": re.compile(r"\s*#FORMAT=WebAnno"),
@@ -134,6 +134,8 @@ def _may_be_notes(path: Path, options: ReadOptions) -> bool:
     """In a folder, an unusual suffix (`eng.train`, or none) needs --format."""
     if suffix_of(path) == ".zip":
         return options.format in (None, "xmi") and xmi.is_archive(path)
+    if suffix_of(path) in _MARKED_UP and unpacked_name(path).with_suffix(".txt").exists():
+        return False  # The same note, in another form.
     if suffix_of(path) in _BY_SUFFIX or options.format is None:
         return suffix_of(path) in _BY_SUFFIX
     if options.format == "text":
