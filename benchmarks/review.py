@@ -101,7 +101,7 @@ def relevance_feedback(reading, sentences):
         for _, row in zip(range(RANK_EVERY), fresh, strict=False):
             labels[row] = bool(reading.take(sentences[row]))
         if len(set(labels.values())) > 1:
-            model = LogisticRegression(class_weight="balanced", solver="liblinear")
+            model = LogisticRegression(class_weight="balanced")
             model.fit(vectors[list(labels)], list(labels.values()))
             order = np.argsort(-model.decision_function(vectors))
     return reading

@@ -44,7 +44,7 @@ def case_row(subject: Subject, case: Case, dates: DateColumn | None) -> CaseRow:
     drugs, verdict = list(map(names.drug, case.drugs)), case.verdicts[0] if case.verdicts else None
     cells = (
         *(case.patient, own.name, found.words, "; ".join(case.drugs)),
-        *(" ".join(readable(found.text).split()), round(case.chance, 4), case.state),
+        *(" ".join(readable(found.text).split()), float(f"{case.chance:.4g}"), case.state),
         *("yes" * case.is_past, describe_cues(found.cues), event.shown, event.code),
         "; ".join(drug.shown for drug in drugs),
         "; ".join(drug.code for drug in drugs) if any(drug.code for drug in drugs) else "",

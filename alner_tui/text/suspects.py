@@ -8,7 +8,7 @@ import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Sequence
-from math import exp, log, log1p
+from math import exp, log, log1p, sqrt
 from typing import NamedTuple
 
 from alner_tui.text.documents import Sentence
@@ -37,6 +37,8 @@ _AFTER = {name: re.compile(cue) for name, cue in _CUES_AFTER.items()}
 _CLASS = re.compile(r"(?:therap(?:y|ies)|treatment|drugs?|medications?|agents?|biotics?|tors?)$")
 _NEAR = 60  # Characters on each side of a drug in which cues are looked for.
 _MOST, _LEAST_SHARE = 5, 0.1  # A drug is listed if it has this share of the first one's chance.
+_STRONG = 7  # The summed score of a drug that is plainly blamed.
+_NO_DRUG, _NONE_STOPPED = 0.02, 0.4
 
 WEIGHTS = {
     "doubt": -4.0,
@@ -48,7 +50,7 @@ WEIGHTS = {
     "preceded": 0.6,
     "stopped": 1.6,
     "remedy": -1.4,
-    "is class": -0.3,
+    "is class": -1.3,
     "among allergies": -3.0,
 }
 
@@ -90,13 +92,23 @@ class Suspects:
 
     def of(self, event: Offsets) -> tuple[str, ...]:
         """The names of the likeliest drugs, as their first mentions spell them."""
+        chances = self._chances(event)
+        ranked = sorted(chances, key=lambda name: -chances[name])[:_MOST]
+        return tuple(name for name in ranked if chances[name] >= _LEAST_SHARE * chances[ranked[0]])
+
+    def support(self, event: Offsets) -> float:
+        """The share that is left of an adverse event's odds, if the note hardly blames a drug."""
+        strength = min(sum(self._chances(event).values()) / _STRONG, 1)
+        was_stopped = any(own["stopped"] for own in self._own)
+        return max(sqrt(strength), _NO_DRUG) * (1 if was_stopped else _NONE_STOPPED)
+
+    def _chances(self, event: Offsets) -> dict[str, float]:
         chances, names = defaultdict[str, float](float), dict[str, str]()
         for drug, signs in zip(self._drugs, self.signs(event), strict=True):
             if (drug.start, drug.end) != event:
                 name = names.setdefault(drug.concept, drug.name)
                 chances[name] += exp(sum(WEIGHTS[sign] * value for sign, value in signs.items()))
-        ranked = sorted(chances, key=lambda name: -chances[name])[:_MOST]
-        return tuple(name for name in ranked if chances[name] >= _LEAST_SHARE * chances[ranked[0]])
+        return chances
 
 
 def _signs(sentence: Sentence, drug: DrugMention) -> dict[str, float]:

@@ -1,19 +1,25 @@
 import sqlite3
 
+import numpy as np
 import pytest
 
 from alner_tui.analysis.cases.summary import by_drug, by_event
 from alner_tui.errors import AlnerError
+from alner_tui.learners import Predictions
+from alner_tui.learners.chain import Chain, bio_penalties
 from alner_tui.store import Project
 from alner_tui.store.importing import import_documents
+from alner_tui.store.labels import Label, append_label
 from alner_tui.store.removal import remove
 from alner_tui.store.training import TrainingData
-from alner_tui.text import Document, Span
+from alner_tui.text import Document, Sentence, Span
+from alner_tui.workflows.cases.guesses import guesses
 from alner_tui.workflows.cases.scoring import NoteScorer
 from alner_tui.workflows.cases.visit import occurrences
 from tests.cases.sittings import (
     BLEED,
     RASH,
+    SETTINGS,
     add_notes,
     answer_all,
     decided,
@@ -181,6 +187,36 @@ def test_labels_lead_the_queue_but_the_test_splits_do_not(tmp_path):
         ("a", "jittery")
     ]
     assert ("a", "rash") not in open_cases(project)
+
+
+def test_a_labellers_correction_of_the_context_stands(tmp_path):
+    text = "Never had such a {ADE|rash} before this amoxicillin."
+    project = Project.create(tmp_path, ["ADE"], SETTINGS)
+    import_documents(project, [marked("a", text)])
+    assert open_cases(project) == []
+    corrected = Label(1, "settle", "labeller", marked("a", text).spans)
+    append_label(project.db, corrected, project.types())
+    assert open_cases(project) == [("a", "rash")]
+
+
+def test_an_event_ranks_by_how_plainly_its_note_blames_a_drug(tmp_path):
+    project = project_of(
+        tmp_path,
+        ("none", "He has a rash."),
+        ("far", "He has a rash. He slept well. He takes warfarin."),
+        ("stopped", "He has a rash due to warfarin, which was stopped."),
+    )
+    assert [patient for patient, _ in open_cases(project)] == ["stopped", "far", "none"]
+
+
+def test_a_doubtful_span_is_guessed_whole():
+    sentence = Sentence(0, "A macular hole and fever , then rest .")
+    begins, insides = np.full((2, 9), 1e-3)
+    begins[1], insides[2], begins[4] = 0.08, 0.08, 0.04
+    emissions = np.log(np.c_[1 - begins - insides, begins, insides])
+    inferred = Chain(*bio_penalties(3), np.zeros(3)).infer(emissions, np.array([9]))
+    (found,) = guesses(Predictions([sentence], ("ADE",), *inferred, np.zeros((1, 0))), "ADE")
+    assert [sentence.text[s.start : s.end] for s, _ in found] == ["macular hole", "fever"]
 
 
 def test_verdicts_teach_their_own_words_unless_held_out(tmp_path):

@@ -37,7 +37,7 @@ def _terms(finding: Finding | str) -> list[str]:
 
 
 def _log_odds(findings: Sequence[Finding]) -> Floats:
-    odds: Floats = logit(np.clip([finding.chance for finding in findings], 1e-4, 1 - 1e-4))
+    odds: Floats = logit(np.clip([finding.chance for finding in findings], 1e-6, 1 - 1e-4))
     return odds
 
 

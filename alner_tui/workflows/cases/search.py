@@ -82,7 +82,7 @@ class CaseSearch:
             self._feedback = self._feedback or Feedback(self._findings[:MOST_RANKED], phrases)
             revised = self._feedback.chances(subject.book.verdicts).tolist()
             last = chances[len(revised) - 1]
-            scale = min(sorted(revised)[len(revised) // 10] / max(last, 1e-4), 1)
+            scale = min(sorted(revised)[len(revised) // 10] / max(last, 1e-6), 1)
             chances = [*revised, *(chance * scale for chance in chances[len(revised) :])]
         return subject.book.open_cases(zip(self._findings, chances, strict=True))
 
