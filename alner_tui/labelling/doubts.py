@@ -35,7 +35,8 @@ def doubt_task(tasks: TaskMaker, doubts: Mapping[int, Doubt], sentence: int) -> 
     task = replace(task, origin=DOUBT, is_complete=False)
     if task.versions or sentence not in open_doubts(tasks.ledger):
         return task
-    new = [tasks.in_context(task.sentence, doubt.new)] if doubt.new else []
+    # A span that is mended keeps the context that it was given.
+    new = [s if doubt.old else tasks.in_context(task.sentence, s) for s in [doubt.new] if s]
     mended = tuple(sorted([*(span for span in task.spans if span != doubt.old), *new]))
     versions = {"As labelled": task.spans, "As proposed": mended}
     return replace(task, reason=doubt.describe(task.sentence.text), versions=versions)

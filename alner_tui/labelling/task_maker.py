@@ -17,6 +17,7 @@ from alner_tui.store.sentences import sentences_by_id, with_passages
 from alner_tui.store.suggestions import read_suggestions
 from alner_tui.text import Sentence, Span, Suggestion
 from alner_tui.text.context import ContextRules, as_attributes
+from alner_tui.text.fitting import fit_between
 
 SECOND_OPINION, REVIEW = "second opinion", "review"  # Origins.
 
@@ -56,8 +57,8 @@ class TaskMaker:
         terms = tuple(self.lexicon.match([sentence])[0])
         given = read_suggestions(self.project.db, types, [sentence.id]).get(sentence.id, ())
         spans = known.spans
-        for source in ((s.span for s in given), terms if proposed is None else proposed):
-            spans = premark((s for s in source if s.label not in (known.types or ())), spans)
+        for source in ((s.span for s in given), premark(terms) if proposed is None else proposed):
+            spans = fit_between((s for s in source if s.label not in (known.types or ())), spans)
         spans = tuple(s if s in known.spans else self.in_context(sentence, s) for s in spans)
         files = {self.in_context(sentence, s.span): s for s in given}
         sources = {s: _source_of(files[s]) for s in spans if s in files and s not in known.spans}
@@ -134,7 +135,7 @@ class TaskMaker:
             return task
         item = self.feed.second_look.get(entry.sentence)
         offered = self._with_suggestions(task, self.renamed(item.spans) if item else None)
-        spans = premark(offered.suggested, task.spans)
+        spans = fit_between(offered.suggested, task.spans)
         suggested = frozenset(spans).difference(task.spans)
         return replace(task, spans=spans, suggested=suggested, sources=offered.sources)
 

@@ -69,7 +69,7 @@ def attribute_tags(span: Span) -> str:
 def draw(line: Line, editor: Editor, terms: Sequence[Span], types: Sequence[str]) -> list[Text]:
     """The letters, the text, and one or more rows of tags."""
     view = View(line.text)
-    text, (first, last) = Text(view.text), editor.selection
+    text = Text(view.text)
 
     def paint(start: int, end: int, style: str | Style) -> None:
         if start < line.end and end > line.start:
@@ -84,7 +84,8 @@ def draw(line: Line, editor: Editor, terms: Sequence[Span], types: Sequence[str]
             paint(start, end, guess if editor.marks[span] else type_style(span.label, types))
     for term in terms:
         paint(term.start, term.end, "underline")
-    for start, end in (*editor.parts, (first, last)):
+    gapped = chosen.fragments if (chosen := editor.selected_span) else ()
+    for start, end in (*editor.parts, *(gapped or [editor.selection])):
         paint(start, end, _SELECTED)
     return [_letters(line, editor), text, *_tags(line, editor, types)]
 

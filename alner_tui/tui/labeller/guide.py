@@ -65,7 +65,7 @@ def guide(visit: Visit, tasks: TaskQueue, keymap: Keymap) -> Content:
         return _about(span, visit, tasks, keymap)
     if editor.anchor != editor.head:
         return plain(f"Press the number of the type that {selected} is, such as {one_type}.")
-    return Content.styled(visible(_first_steps(editor, one_type, keymap)), "dim")
+    return Content.styled(visible(_first_steps(editor, keymap)), "dim")
 
 
 def _quote(editor: Editor, start: int, end: int) -> str:
@@ -73,18 +73,18 @@ def _quote(editor: Editor, start: int, end: int) -> str:
     return f"“{text[:_QUOTED]}{'…' * (len(text) > _QUOTED)}”"
 
 
-def _first_steps(editor: Editor, one_type: str, keymap: Keymap) -> str:
+def _first_steps(editor: Editor, keymap: Keymap) -> str:
     """It names a word of this very sentence, as the letters above the words puzzle a newcomer."""
     example = max(editor.letters.items(), key=lambda item: item[1][1] - item[1][0], default=None)
     how = "To mark a word, select it with the arrows"
     if example:
-        how = f"To mark {_quote(editor, *example[1])}, type the {example[0]} above it"
+        how = f"To mark a word, type its letter ({example[0]} for {_quote(editor, *example[1])})"
     then = "Then {save} saves." if editor.marks else "With nothing to mark, press {save}."
     if any(editor.marks.values()):
-        then = "A tag with ? is a guess: {save} keeps it; its letter and {delete} delete it."
+        then = "A tag with ? is a guess: {save} keeps it; its letter, then {delete}, deletes it."
     if len(editor.letters) < len(editor.words):
-        then = "{more_letters} moves the letters on to later words. {save} saves."
-    return f"{how}, then {one_type}. {then.format_map(keymap)}"
+        then = "Press {more_letters} for letters on the later words. {save} saves."
+    return f"{how}, then a type's number. {then.format_map(keymap)}"
 
 
 def _about(span: Span, visit: Visit, tasks: TaskQueue, keymap: Keymap) -> Content:
@@ -94,7 +94,7 @@ def _about(span: Span, visit: Visit, tasks: TaskQueue, keymap: Keymap) -> Conten
     if span.attributes:
         cues = tasks.context.cues(visit.task.sentence, [(span.start, span.end)])[0]
         said = (f"{n}, by “{cues[n]}”" if n in cues else n for n, _ in span.attributes)
-        meaning = f"is {'; '.join(said)}. {keymap['context']} changes that."
+        meaning = f"is {'; '.join(said)}. Press {keymap['context']} to change that."
     if visit.editor.marks[span]:
         source = visit.task.sources.get(span, "the model or a word list")
         aside = f" (suggested by {source}; {keymap['delete']} deletes it)"

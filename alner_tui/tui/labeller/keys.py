@@ -54,8 +54,6 @@ LABELLING: Table = {
                "there is no earlier sentence"),
         Action("forward", "B pagedown", call("go", Session.step, 1),
                idle="this is the newest sentence"),
-        Action("take_version", "=", call("take_version"), "take the other version",
-               idle="this sentence has only one version"),
     ],
     "Mark": [
         *type_actions("mark", "give the words a type"),
@@ -104,6 +102,8 @@ LABELLING: Table = {
         Action("note", "#", call("open_note"), "the whole note", "whole note"),
         Action("more_like", "~", call("open_alike"), "more like this sentence"),
         Action("bulk", "*", call("open_bulk"), "change a phrase everywhere"),
+        Action("take_version", "=", call("take_version"), "take the other version",
+               idle="this sentence has only one version"),
         Action("progress", "%", call("open_progress"), "progress and types", "progress"),
         Action("restart_model", "@", call("restart_engine"), "restart a stopped model",
                idle="the model has not stopped"),

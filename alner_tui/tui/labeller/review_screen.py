@@ -74,7 +74,8 @@ class ReviewScreen(IndexedScreen):
 
     def _show_names(self, cursor: int) -> None:
         rows = [
-            plain(name).truncate(14, ellipsis=True) + Content.styled(f" {len(ids):,}", "dim")
+            plain(name).truncate(14, ellipsis=True)
+            + Content.styled(f" {len(ids):,}" * (name != EVERYTHING), "dim")
             for name, ids in self._lists.items()
         ]
         self._names.show(len(rows), rows.__getitem__, cursor)
@@ -93,7 +94,8 @@ class ReviewScreen(IndexedScreen):
             self._found = search.find(self._words, None if is_open else self._lists[name])
         except AlnerError as error:
             self.notice = str(error)
-        self.rows.when_empty = _NOTHING if self._words else "This list is empty."
+        empty = "Type words to search every note." if name == EVERYTHING else "This list is empty."
+        self.rows.when_empty = _NOTHING if self._words else empty
         self.rows.show(len(self._found.sentences), self._row)
 
     def _follow_doubts(self) -> None:
@@ -106,6 +108,8 @@ class ReviewScreen(IndexedScreen):
                 self.refill()
 
     def heading(self) -> tuple[str, str]:
+        if self._list == EVERYTHING and not self._words:
+            return EVERYTHING, "the latest work, until you search"
         found, least = self._found, "at least " * self._found.has_more
         facts = [f"{'the first ' * found.has_more}{len(found.sentences):,} found"]
         if found.hidden:

@@ -7,6 +7,8 @@ import sys
 import pytest
 from textual import events
 
+from alner_tui.evaluation.cost import Cost
+from alner_tui.evaluation.records import Round
 from alner_tui.store.sentences import read_examples
 from alner_tui.text import Span
 from alner_tui.text.sentences import SentenceMode
@@ -194,6 +196,17 @@ async def test_a_missing_encoder_is_reported_before_any_label(tmp_path):
     async with labelling(project, runs_engine=True, **flags) as pilot:
         await until(lambda: "config.json" in shown(pilot.app))
         assert "Gave aspirin." in shown(pilot.app)
+
+
+@pytest.mark.parametrize(
+    ("learner", "line"), [("transformer", "starter model"), ("features", "no model yet")]
+)
+async def test_the_engine_line_says_whose_the_first_suggestions_are(tmp_path, learner, line):
+    project = project_of(tmp_path, ["Gave aspirin."])
+    async with labelling(project, learner=learner) as pilot:
+        assert "model getting ready" in shown(pilot.app)
+        pilot.app.session.tasks.feed.latest = Round(0, "random", learner, Cost(), {})
+        await until(lambda: line in shown(pilot.app))
 
 
 def test_the_screen_imports_no_learner():
