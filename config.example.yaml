@@ -48,6 +48,10 @@ transformer:
   encoder: sentence-transformers/all-MiniLM-L6-v2
   # fast, or paper: paper 1's schedule, with early stopping and EWC.
   recipe: fast
+  # high makes `train` add a larger encoder: a better model, and ten times as slow.
+  effort: normal
+  # The encoder that high effort adds: a name, or a folder.
+  large_encoder: sentence-transformers/all-mpnet-base-v2
   # auto (CUDA or MPS when present), cpu, cuda, cuda:1 or mps.
   device: auto
   # auto (bfloat16, and int8 for scoring, where the processor has them), bfloat16 or float32.

@@ -41,6 +41,8 @@ class Corpus(NamedTuple):
 KNOWN = {
     "phee": ("Dosage,Duration,Frequency,Route", "1500t"),
     "cdr-rare": ("ADE", "2500t"),
+    "chia": ("Device,Multiplier,Negation", "2500t"),
+    "cases": ("ADE", "2500t"),
     "tac": ("Animal,DrugClass,Factor,Negation,Severity", "2500t"),
 }
 

@@ -11,7 +11,7 @@ from alner_tui.text import Span
 
 GRAMMAR = yaml.safe_load(Path(__file__).with_name("phrases.yaml").read_bytes())
 TYPES = ("ADE", "Condition", "Dosage", "Drug", "Duration", "Frequency", "Reason", "Route")
-_TERMS = starter_terms(["ADE", "Drug", "Reason"])
+_TERMS = {label: list(terms) for label, terms in starter_terms(["ADE", "Drug", "Reason"]).items()}
 # One list serves every role, so that only the context can tell a harm from a reason.
 _CONDITIONS = _TERMS["ADE"] + _TERMS["Reason"]
 _SLOTS = {

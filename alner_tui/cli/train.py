@@ -1,6 +1,8 @@
 """`alner train`."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
+
+import typer
 
 from alner_tui.cli.options import HERE, EncoderName, LearnerName, ProjectFolder, RecipeName
 from alner_tui.cli.tables import print_table
@@ -14,6 +16,10 @@ def train(
     learner: LearnerName = None,
     encoder: EncoderName = None,
     recipe: RecipeName = None,
+    effort: Annotated[
+        str | None,
+        typer.Option(metavar="normal|high", help="high adds a larger encoder; allow half an hour."),
+    ] = None,
 ) -> None:
     """Train the project's model on all of its training labels, and score it."""
     from alner_tui.cli.phase_bar import PhaseBar
@@ -21,6 +27,7 @@ def train(
     from alner_tui.workflows.train import train
 
     flags = {"learner": learner, "transformer.encoder": encoder, "transformer.recipe": recipe}
+    flags["transformer.effort"] = effort
     with PhaseBar() as bar:
         card = train(Project(project), flags, bar.show)
     print_card(card)

@@ -20,7 +20,6 @@ _MOST_LABELLED = 3_000
 _FOLDS = 3
 _STEM = 7  # Letters of a word that count.
 _PHRASE_WEIGHT = 0.5  # Of an example phrase, beside 1 for a labelled sentence.
-_C = 2.0  # The inverse of the regularisation.
 
 
 def _terms(words: Sequence[str]) -> list[str]:
@@ -68,8 +67,8 @@ class Relevance:
         # Both classes weigh the same, or a few positives would move nothing.
         weights = np.r_[weights * len(negatives) / weights.sum(), np.ones(len(negatives))]
         is_positive = np.arange(len(weights)) < len(weights) - len(negatives)
-        model = LogisticRegression(C=_C, solver="liblinear", random_state=0)
-        scores: Floats = model.fit(rows, is_positive, weights).decision_function(vectors)
+        model = LogisticRegression().fit(rows, is_positive, sample_weight=weights)
+        scores: Floats = model.decision_function(vectors)
         return scores
 
     def odds(self, label: str, phrases: Sequence[str] = ()) -> Floats | None:

@@ -27,6 +27,12 @@ def passage_bounds(start: int, scale: int = 1) -> tuple[int, int]:
     return first - _BEFORE * scale, first + (_LENGTH + _AFTER) * scale
 
 
+def passage_id(sentence: Sentence) -> tuple[int, int]:
+    """What the stored sentences of one passage share."""
+    first, *others = sentence.passage or [sentence]
+    return first.id, len(others)
+
+
 def in_passages(sentences: Iterable[Sentence], document: Sequence[Sentence]) -> list[Sentence]:
     """Some of a document's sentences, each with its passage. `document` is in order."""
     starts = [sentence.start for sentence in document]

@@ -1,3 +1,4 @@
+import json
 import random
 import subprocess
 import time
@@ -14,7 +15,7 @@ from alner_tui.store.runs import RunStore
 from alner_tui.store.sentences import read_examples, read_sentences, sentences_by_id
 from alner_tui.text import Document, Span
 from alner_tui.workflows.simulate import simulate
-from tests.helpers import alner, command, marked, toy_documents, toy_project
+from tests.helpers import alner, command, marked, shared, toy_documents, toy_project
 
 SMALL = {"learner": "features", "initial": "30", "batch": "60t", "rounds": 2, "strategy": "m-ade"}
 
@@ -196,3 +197,15 @@ def test_a_bad_flag_gets_one_message(project, flag, message):
     assert (result.returncode, result.stdout) == (1, "")
     assert message in result.stderr
     assert "Traceback" not in result.stderr
+
+
+def test_a_starter_that_has_seen_the_text_is_turned_off(tmp_path, default_encoder):
+    rows = shared("corpora/phee/pool.jsonl").read_bytes().splitlines()[:150]
+    seen = [marked(str(n), json.loads(row)["text"].strip("{}")) for n, row in enumerate(rows)]
+    flags = ("--initial", "0", "--rounds", "0")
+    clean, tainted = toy_project(tmp_path / "clean"), toy_project(tmp_path / "seen", test=seen)
+    assert "starter model is off" in alner("simulate", "-p", tainted.root, *flags).stderr
+    [first] = simulate(clean, clean.settings({"initial": "0", "rounds": 0}))
+    [second] = RunStore(tainted).runs()
+    assert "starter" in first.provenance["device"] and "starter" not in second.provenance["device"]
+    assert RunStore(clean).rounds(first.id)[0].counts["lenient"]["Drug"].score.f1 > 0.9

@@ -7,7 +7,7 @@ os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 # Otherwise transformers asks a service on the hub to convert a model that has only .bin weights.
 os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "1")
 
+from alner_tui.learners.transformer.ensemble import load
 from alner_tui.learners.transformer.learner import TransformerLearner as create
-from alner_tui.learners.transformer.model import load
 
 __all__ = ["create", "load"]

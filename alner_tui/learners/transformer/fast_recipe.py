@@ -1,7 +1,6 @@
 """`--recipe fast`: a high rate on the upper layers, swapped mentions, batches of like length."""
 
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterator
 
 import numpy as np
 import torch
@@ -9,14 +8,13 @@ from torch import nn
 from transformers import PretrainedConfig
 
 from alner_tui.learners.base import Training
-from alner_tui.learners.swapping import Terms, swap_mentions
+from alner_tui.learners.swapping import swap_mentions
 from alner_tui.learners.transformer.encoder import layers_of
 from alner_tui.learners.transformer.model import TransformerModel
 from alner_tui.learners.transformer.objective import Objective
 from alner_tui.learners.transformer.optimiser import adamw, clipped_step
 from alner_tui.learners.transformer.pieces import batches_by_length
-from alner_tui.learners.transformer.soft_labels import soft_labels, trust_in
-from alner_tui.text import Sentence
+from alner_tui.learners.transformer.soft_labels import Prior, soft_labels, trust_in
 
 WINDOW = 512
 EPOCHS = 6
@@ -26,15 +24,7 @@ _PIECES_A_BATCH = 384
 _HEAD_RATE = 6e-3
 _SWAP_SHARE = 0.3
 _LEAST_PACE = 0.15  # The share of the rates that is left where the labels agree with the starter.
-_IN_CONTEXT = (768, 3)  # Pieces a batch, and epochs, where most of what is read is context.
-
-
-class Prior(NamedTuple):
-    """What is known before any label."""
-
-    text: Sequence[Sentence]
-    terms: Terms
-    starter: TransformerModel | None
+_IN_CONTEXT = (768, 2)  # Pieces a batch, and epochs, where most of what is read is context.
 
 
 def usual_layers(config: PretrainedConfig) -> int:
@@ -48,7 +38,7 @@ def usual_layers(config: PretrainedConfig) -> int:
 
 def train(model: TransformerModel, training: Training, prior: Prior) -> None:
     tagger = model.tagger
-    trust = trust_in(prior.starter, training.examples) if prior.starter else {}
+    trust = trust_in(prior.teacher, training.examples) if prior.teacher else {}
     tagger.set_encoder_dropout(0)
     weights = _unfreeze_upper_layers(tagger.encoder)
     # The optimizer steps float32 masters and the encoder computes on copies in the working
@@ -62,7 +52,9 @@ def train(model: TransformerModel, training: Training, prior: Prior) -> None:
     # 3e-4 suits MiniLM's width of 384; wider encoders need less.
     rate = model.settings.learning_rate or 3e-4 * min(384 / tagger.head.in_features, 1) ** 1.5
     # Labels that agree with the starter should only nudge it.
-    pace = max(_LEAST_PACE, *(1 - trust.get(label, 0) for label in model.types))
+    pace = max(
+        1 if prior.is_student else _LEAST_PACE, *(1 - trust.get(label, 0) for label in model.types)
+    )
     rates = [peak * pace * (0.3 if training.start else 1) for peak in (rate, _HEAD_RATE)]
     optimizer = adamw(masters, head)
     tagger.train()
@@ -100,8 +92,8 @@ def _steps(
         usual = max(usual, _FEWEST_STEPS // steps_an_epoch)
     epochs = model.settings.epochs or (2 if training.start else usual)
     # A brief continuation is compared with others like it, by gaps that more text would blur.
-    text = () if training.start else prior.text
-    soft = soft_labels(model.types, examples, text, prior.starter, trust, epochs, rng)
+    prior = prior._replace(text=()) if training.start else prior
+    soft = soft_labels(model.types, examples, prior, trust, epochs, rng)
     for epoch in range(epochs):
         swapped = swap_mentions(examples, _SWAP_SHARE, rng, prior.terms)
         objective = Objective(model, swapped, soft[epoch])

@@ -12,10 +12,12 @@ from alner_tui.learners.swapping import terms_in
 from alner_tui.learners.transformer import fast_recipe, paper_recipe
 from alner_tui.learners.transformer.calibration import with_ranges
 from alner_tui.learners.transformer.encoder import fingerprint, keep_layers, load_encoder
+from alner_tui.learners.transformer.ensemble import Ensemble, lesson
 from alner_tui.learners.transformer.hardware import Hardware
 from alner_tui.learners.transformer.model import TransformerModel
 from alner_tui.learners.transformer.network import Tagger
 from alner_tui.learners.transformer.pieces import WindowTokenizer
+from alner_tui.learners.transformer.soft_labels import Prior
 from alner_tui.learners.transformer.starter import StarterWeights
 from alner_tui.text import bio
 
@@ -47,7 +49,28 @@ class TransformerLearner:
         window = (paper_recipe if self.continues else fast_recipe).WINDOW
         self.window_tokenizer = WindowTokenizer(tokenizer, min(window, positions))
 
-    def fit(self, training: Training) -> TransformerModel:
+    def fit(self, training: Training) -> TransformerModel | Ensemble:
+        is_final = not (training.is_round or training.start or self.continues)
+        if not is_final or self.settings.effort == "normal":
+            return self._fit(training)
+        student = self._student()  # First, as its encoder may be missing.
+        usual = self._fit(replace(training, progress=lambda share: training.progress(0)))
+        if not (usual.types and training.examples):
+            return usual
+        large = student._untrained(usual.types)
+        text = lesson(usual, self.resources.text)
+        fast_recipe.train(large, training, Prior(text, self._prior.terms, usual, is_student=True))
+        large = with_ranges(large, [example.sentence for example in training.examples])
+        return Ensemble(usual, large, usual.types)
+
+    def _student(self) -> "TransformerLearner":
+        own = {"encoder": self.settings.large_encoder, "layers": None, "lowercase": None}
+        settings = self.resources.settings.model_copy(
+            update={"transformer": self.settings.model_copy(update=own)}
+        )
+        return TransformerLearner(replace(self.resources, settings=settings, starter=None))
+
+    def _fit(self, training: Training) -> TransformerModel:
         torch.manual_seed(training.seed)
         training = replace(training, examples=[*training.examples, *training.verdicts])
         start = training.start if isinstance(training.start, TransformerModel) else None
@@ -58,8 +81,8 @@ class TransformerLearner:
         if self.continues:
             paper_recipe.train(model, training)
             return model
-        if not training.examples and self._prior.starter:
-            return self._prior.starter
+        if not training.examples and self._prior.teacher:
+            return self._prior.teacher
         torch.manual_seed(training.seed)  # The first fit has just made the starter.
         fast_recipe.train(model, training, self._prior)
         training.progress(1)
@@ -81,12 +104,10 @@ class TransformerLearner:
         return model
 
     @cached_property
-    def _prior(self) -> fast_recipe.Prior:
+    def _prior(self) -> Prior:
         text, starter = self.resources.text, None
         if self.starter_types:
             starter = with_ranges(self._untrained(self.starter_types), text)
         # The starter knows more mentions of its types than a lexicon does.
         swappable = [t for t in self.resources.lexicon.indexes if t not in self.starter_types]
-        return fast_recipe.Prior(
-            text, terms_in(text, self.resources.lexicon.only(swappable)), starter
-        )
+        return Prior(text, terms_in(text, self.resources.lexicon.only(swappable)), starter)

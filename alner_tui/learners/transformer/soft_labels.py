@@ -17,8 +17,10 @@ from scipy.special import softmax
 from alner_tui.learners.chain import Floats
 from alner_tui.learners.predictions import count_words
 from alner_tui.learners.relevance import Relevance
+from alner_tui.learners.swapping import Terms
 from alner_tui.learners.transformer.model import TransformerModel
 from alner_tui.text import Example, Sentence, bio
+from alner_tui.text.passages import passage_id
 
 _PATIENCE = 20  # The flat contradictions that halve the trust in the starter.
 _SUSPECTS = 2  # Times the prevalence: the share of sentences too suspect to be negatives.
@@ -32,6 +34,15 @@ class SoftLabel(NamedTuple):
 
     sentence: Sentence
     targets: Floats
+
+
+class Prior(NamedTuple):
+    """What is known before any label: unlabelled text, lexicon terms, and perhaps a model."""
+
+    text: Sequence[Sentence]
+    terms: Terms
+    teacher: TransformerModel | None  # The starter, or the model that a larger one learns from.
+    is_student: bool = False  # The teacher is another network, so all of `text` is to be learned.
 
 
 def trust_in(starter: TransformerModel, examples: Sequence[Example]) -> dict[str, float]:
@@ -56,23 +67,22 @@ def trust_in(starter: TransformerModel, examples: Sequence[Example]) -> dict[str
 def soft_labels(
     types: Sequence[str],
     examples: Sequence[Example],
-    text: Sequence[Sentence],
-    starter: TransformerModel | None,
+    prior: Prior,
     trust: dict[str, float],
     epochs: int,
     rng: np.random.Generator,
 ) -> list[list[SoftLabel]]:
     """For each epoch: the labelled sentences' unlabelled neighbours, and fresh random passages."""
-    beside, drawn, rest = _draw(examples, text, epochs, rng)
+    beside, drawn, rest = _draw(examples, prior, epochs, rng)
     sentences = [*beside, *(sentence for own in drawn for sentence in own)]
     if not sentences:
         return [[] for _ in drawn]
     lengths = count_words(sentences)
     targets = np.zeros((lengths.sum(), len(types), 3), np.float32)
-    if starter:
-        chances = softmax(starter.emissions(sentences), axis=1)[:, 1:].reshape(len(targets), -1, 2)
+    if teacher := prior.teacher:
+        chances = softmax(teacher.emissions(sentences), axis=1)[:, 1:].reshape(len(targets), -1, 2)
         chances = np.concatenate([1 - chances.sum(axis=2, keepdims=True), chances], axis=2)
-        for column, label in enumerate(starter.types):
+        for column, label in enumerate(teacher.types):
             targets[:, types.index(label)] = trust[label] * chances[:, column]
     relevance = Relevance(examples, [*sentences, *rest])
     for column, label in enumerate(types):
@@ -100,26 +110,22 @@ def _as_negatives(
 
 
 def _draw(
-    examples: Sequence[Example], text: Sequence[Sentence], epochs: int, rng: np.random.Generator
+    examples: Sequence[Example], prior: Prior, epochs: int, rng: np.random.Generator
 ) -> tuple[list[Sentence], list[list[Sentence]], list[Sentence]]:
     """The labelled sentences' neighbours; each epoch's own sentences; and a sample of the rest."""
     labelled = {example.sentence.id for example in examples}
-    passages = {_passage_id(example.sentence): example.sentence.passage for example in examples}
+    passages = {passage_id(example.sentence): example.sentence.passage for example in examples}
     beside, others = [], defaultdict(list)
-    for sentence in text:
+    for sentence in prior.text:
         if sentence.id in labelled:
             continue
-        if (key := _passage_id(sentence)) not in passages:
+        if (key := passage_id(sentence)) not in passages:
             others[key].append(sentence)
         else:  # The same object, so that the passage is read once.
             beside.append(replace(sentence, passage=passages[key]))
     groups = list(others.values())
-    groups = [groups[number] for number in rng.permutation(len(groups))[:_COMPARED]]
-    size = min(int(_PASSAGES * len(passages)) + 8, len(groups) // epochs)
+    groups = [groups[number] for number in rng.permutation(len(groups))]
+    wanted = len(groups) if prior.is_student else int(_PASSAGES * len(passages)) + 8
+    size = min(wanted, len(groups) // epochs)
     drawn = [list(chain(*groups[n * size : (n + 1) * size])) for n in range(epochs)]
     return beside, drawn, list(chain(*groups[epochs * size :]))[:_COMPARED]
-
-
-def _passage_id(sentence: Sentence) -> tuple[int, int]:
-    first, *others = sentence.passage or [sentence]
-    return first.id, len(others)

@@ -269,3 +269,15 @@ def test_it_trains_on_apple_silicon(tiny_encoder, recipe):
     learner = learner_for(tiny_encoder, device="mps", recipe=recipe, epochs=6, learning_rate=3e-3)
     trained = learner.fit(Training(examples_of(toy_documents(120)), 0))
     assert mentions(trained, "Started insulin on day 4.") == [("insulin", "Drug")]
+
+
+def test_high_effort_teaches_a_second_encoder_and_saves_both(tiny_encoder, tmp_path):
+    examples = examples_of(toy_documents(400))
+    text, training = [example.sentence for example in examples], Training(examples[:60], 0)
+    learner = learner_for(tiny_encoder, text, effort="high", large_encoder=str(tiny_encoder))
+    trained = learner.fit(training)
+    assert mentions(trained.large, "Started insulin on day 4.") == [("insulin", "Drug")]
+    save_model(trained, tmp_path)
+    members = [own.predict(text).marginals for own in (trained.usual, trained.large)]
+    np.testing.assert_allclose(load_model(tmp_path).predict(text).marginals, sum(members) / 2)
+    assert not hasattr(learner.fit(replace(training, is_round=True)), "large")
