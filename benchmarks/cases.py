@@ -27,12 +27,14 @@ from alner_tui.workflows.live import LiveEngine
 from alner_tui.workflows.provenance import short_hash, versions
 from benchmarks.corpora import CORPORA, WORK, numbers, print_table
 
-RARE = "ADE"
+RARE, SURE = "ADE", 0.9
 COLUMNS = {
     "found": "Events found",
     "span": "Span F1",
     "note": "Note F1",
     "right": "Suggestions right",
+    "sure": "Right at confidence 0.9",
+    "alarms": "Quiet visits flagged",
     "seconds": "Seconds a round",
 }
 
@@ -56,24 +58,33 @@ def answer(session, gold):
     return count_spans(events, shown, "lenient").get(RARE, Counts())
 
 
-def score(project, test):
-    """Span F1 and note F1 of the exported model. With nothing to export, both are 0."""
+def score(project, test, quiet):
+    """The exported model on the test notes, and on `quiet` notes of another kind with no event."""
     folder = project.root.parent / "model"
     try:
         api.export_model(project.root, folder)
     except api.AlnerError as error:
         print(f"No model: {error.problem}")
-        return {"span": 0.0, "note": 0.0}
-    found = api.load_model(folder).predict_many(note.text for note in test)
-    pairs = [
-        (note.spans, [Span(m.start, m.end, m.label) for m in own])
-        for note, own in zip(test, found, strict=True)
-    ]
-    spans, notes = tally(pairs)["lenient"][RARE], count_notes(pairs)[RARE]
-    return {"span": spans.score.f1, "note": notes.score.f1}
+        return dict.fromkeys(("span", "note", "sure", "alarms"), 0.0)
+    model = api.load_model(folder)
+    found, alarms = (
+        [[m for m in own if m.label == RARE] for own in model.predict_many(n.text for n in notes)]
+        for notes in (test, quiet)
+    )
+
+    def pairs(least):
+        for note, own in zip(test, found, strict=True):
+            yield note.spans, [Span(m.start, m.end, RARE) for m in own if m.confidence >= least]
+
+    return {
+        "span": tally(pairs(0))["lenient"][RARE].score.f1,
+        "note": count_notes(pairs(0))[RARE].score.f1,
+        "sure": tally(pairs(SURE))["lenient"][RARE].score.precision,
+        "alarms": sum(map(bool, alarms)) / max(len(quiet), 1),
+    }
 
 
-def play(folder, pool, test, types, settings, stops):
+def play(folder, pool, test, quiet, types, settings, stops):
     """One row of figures for each stop."""
     project = Project.create(folder / "project", types, settings)
     import_documents(project, (Document(note.id, note.text) for note in pool))
@@ -90,7 +101,12 @@ def play(folder, pool, test, types, settings, stops):
         for asked in range(max(stops) + 1):
             if asked in stops:
                 row = {"found": suggested.tp + suggested.fn, "right": suggested.score.precision}
-                yield {"asked": asked, "seconds": fmean(seconds), **row, **score(project, test)}
+                yield {
+                    "asked": asked,
+                    "seconds": fmean(seconds),
+                    **row,
+                    **score(project, test, quiet),
+                }
             if asked < max(stops):
                 app.session.tasks.poll()
                 suggested += answer(app.session, gold)
@@ -108,6 +124,8 @@ def main():
     parser.add_argument("--work", type=Path, default=WORK, help="finished seeds are kept here")
     options = parser.parse_args()
     pool, test = load_notes(options.corpus, options.tuning)
+    visits = [] if options.tuning else sorted(options.corpus.parent.glob("visits/*.jsonl"))
+    quiet = [note for path in visits for note in read_documents([path]) if not note.spans]
     totals = {stop: Counter() for stop in options.stops}
     for seed in options.seeds:
         settings, types = options.settings | {"seeds": [seed]}, options.types.split(",")
@@ -115,7 +133,7 @@ def main():
         kept = options.work / f"cases-{short_hash(job, versions('transformer'))}.json"
         if not kept.exists():
             with tempfile.TemporaryDirectory() as folder:
-                rows = list(play(Path(folder), pool, test, types, settings, options.stops))
+                rows = list(play(Path(folder), pool, test, quiet, types, settings, options.stops))
             options.work.mkdir(parents=True, exist_ok=True)
             kept.write_text(json.dumps(rows))
         for row in json.loads(kept.read_bytes()):

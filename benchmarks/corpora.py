@@ -34,6 +34,11 @@ class Corpus(NamedTuple):
         return self.folder.resolve().name
 
     @property
+    def sentence_mode(self):
+        """A row of `cases` is a whole note; in the other corpora it is a sentence."""
+        return SentenceMode.AUTO if self.name == "cases" else SentenceMode.RECORD
+
+    @property
     def settings(self):
         return {"rare": self.rare, "initial": "3000t", "batch": self.batch, "rounds": 4}
 
@@ -86,7 +91,7 @@ def open_project(source, root):
         project = Project.create(root)
         for name, split in (("pool", "train"), ("test", "test")):
             documents = read_documents([source.folder / f"{name}.jsonl"])
-            import_documents(project, documents, split, SentenceMode.RECORD)
+            import_documents(project, documents, split, source.sentence_mode)
         done.touch()
     return Project(root)
 

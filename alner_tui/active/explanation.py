@@ -19,7 +19,7 @@ def explain(pool: Candidates, picks: Sequence[Pick]) -> list[Selection]:
     chosen = [pool.sentences[row] for row in rows]
     reference = slice(None)
     if not pool.is_scored:
-        sample = pool.rng.permutation(len(pool))[:_REFERENCE]
+        sample = pool.rng.permutation(len(pool))[:_REFERENCE].tolist()
         pool = pool.narrowed([*chosen, *(pool.sentences[row] for row in sample)])
         rows, reference = list(range(len(picks))), slice(len(picks), None)
     predictions, features = pool.predictions, meta_features(pool)

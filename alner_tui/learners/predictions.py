@@ -36,7 +36,8 @@ class Predictions:
 
     @cached_property
     def firsts(self) -> Ints:
-        return np.cumsum(self.lengths) - self.lengths
+        firsts: Ints = np.cumsum(self.lengths) - self.lengths
+        return firsts
 
     def words_of(self, index: int) -> slice:
         return slice(self.firsts[index], self.firsts[index] + self.lengths[index])
@@ -44,6 +45,11 @@ class Predictions:
     def sum_by_sentence(self, values: Floats) -> Floats:
         """Sum an array over words within each sentence."""
         return np.add.reduceat(values, self.firsts, axis=0)
+
+    def per_word(self, values: Floats) -> Floats:
+        """Divide an array over sentences by their lengths."""
+        means: Floats = values / self.lengths
+        return means
 
     @cached_property
     def offsets(self) -> tuple[Ints, Ints]:

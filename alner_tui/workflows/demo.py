@@ -26,8 +26,8 @@ def prepare_demo(folder: Path) -> Project:
         settings = {
             "strategy": [*Settings().strategy, "random"],
             "rare": ["ADE", "Duration", "Reason"],
-            "initial": "2000t",
-            "batch": ["1000t"],
+            "initial": "0",
+            "batch": ["1500t"],
             "rounds": 4,
         }
         Project.create(folder, settings=settings)

@@ -10,7 +10,7 @@ from alner_tui.learners.chain import Floats
 def entropy(pool: Candidates) -> Scores:
     """Mean word entropy of the CRF marginals (eq. 1 and 2)."""
     predictions = pool.predictions
-    return predictions.sum_by_sentence(predictions.word_entropy) / predictions.lengths
+    return predictions.per_word(predictions.sum_by_sentence(predictions.word_entropy))
 
 
 def counts(pool: Candidates) -> Floats:

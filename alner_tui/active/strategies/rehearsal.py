@@ -93,7 +93,7 @@ def draw_split(pool: Candidates) -> RehearsalSplit | None:
     """Two fifths to train on and three tenths to judge by; None while that is too little."""
     groups = sorted({example.sentence.group for example in pool.labelled})
     place = dict(zip(groups, pool.rng.permutation(len(groups)).tolist(), strict=True))
-    shuffled = [pool.labelled[row] for row in pool.rng.permutation(len(pool.labelled))]
+    shuffled = [pool.labelled[row] for row in pool.rng.permutation(len(pool.labelled)).tolist()]
     shuffled.sort(key=lambda example: place[example.sentence.group])  # Documents stay together.
     count = len(shuffled)
     base = shuffled[: min(count * 2 // 5, _LARGEST_BASE)]
@@ -146,7 +146,8 @@ def _on_the_pool(rehearsal: Rehearsal) -> Iterator[Trial]:
             "A rehearsal on the pool buys labels, which only a simulation has.",
             "Set meta_model.rehearsal to labelled.",
         )
-    reserve = [pool.sentences[row] for row in pool.rng.permutation(len(pool))[:_LARGEST_RESERVE]]
+    rows = pool.rng.permutation(len(pool))[:_LARGEST_RESERVE].tolist()
+    reserve = [pool.sentences[row] for row in rows]
     model, bought = rehearsal.checkpoint, list[Example]()
     before = micro_f1(model, rehearsal.judge)
     for _ in range(options.rehearsal_batches):

@@ -23,7 +23,7 @@ def least_confidence(pool: Candidates) -> Scores:
 
 def normalised_log_probability(pool: Candidates) -> Scores:
     """MNLP (Shen et al. 2018): -log P(best) / length."""
-    return -pool.predictions.log_probability / pool.predictions.lengths
+    return -pool.predictions.per_word(pool.predictions.log_probability)
 
 
 def dropout_disagreement(pool: Candidates) -> Scores:
@@ -41,7 +41,7 @@ def dropout_disagreement(pool: Candidates) -> Scores:
         marginals = marginals + sample.marginals / DROPOUT_PASSES
         entropy = entropy + sample.word_entropy / DROPOUT_PASSES
     mean = replace(sample, marginals=marginals)
-    return mean.sum_by_sentence(np.maximum(mean.word_entropy - entropy, 0)) / mean.lengths
+    return mean.per_word(mean.sum_by_sentence(np.maximum(mean.word_entropy - entropy, 0)))
 
 
 def no_dropout() -> AlnerError:

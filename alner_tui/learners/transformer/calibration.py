@@ -17,7 +17,7 @@ def with_ranges(model: TransformerModel, sentences: Sequence[Sentence]) -> Trans
     if not model.hardware.has_int8 or not sentences:
         return model
     count = _IN_PASSAGES if sentences[0].passage else _FOR_RANGES
-    rows = np.random.default_rng(0).permutation(len(sentences))[:count]
+    rows = np.random.default_rng(0).permutation(len(sentences))[:count].tolist()
     with measuring_ranges(model.scorer.encoder) as input_ranges:
         model.predict([sentences[row] for row in rows])
     return replace(model, input_ranges=input_ranges)

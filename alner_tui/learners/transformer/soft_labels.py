@@ -55,7 +55,7 @@ def trust_in(starter: TransformerModel, examples: Sequence[Example]) -> dict[str
             if span.label in clashes:
                 words = np.flatnonzero(bio.encode(example.sentence.tokens, [span], [span.label]))
                 own = chances[words, starter.types.index(span.label)]
-                clashes[span.label] += own.max(initial=0) < _SURELY_NOT
+                clashes[span.label] += bool(own.max(initial=0) < _SURELY_NOT)
         for span, confidence in zip(found.spans[row], found.confidences[row], strict=True):
             is_marked = any(span.overlaps(s) and s.label == span.label for s in example.spans)
             clashes[span.label] += (
