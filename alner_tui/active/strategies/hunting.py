@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from importlib.resources import files
 
+import numpy as np
 import yaml
 
 from alner_tui.active.collapse import SCARCE
@@ -15,25 +16,37 @@ from alner_tui.learners.relevance import Relevance
 from alner_tui.learners.starter import known_as
 
 _ENOUGH = 400  # Labelled spans, from which doubt teaches more than further examples do.
-_UNCUED = 0.01  # The mentions to expect of a sentence in which nothing suggests one.
+_UNCUED = 0.01  # The words of a type to expect in a sentence where nothing suggests one.
+_TOP = 0.995  # The quantile of the odds at which a sentence is fully relevant.
 
 
-def hunts(pool: Candidates, expected: Floats) -> dict[str, Iterator[Pick]]:
+def relevances(pool: Candidates) -> dict[str, Floats]:
+    """For each rare type that the starter lacks and that has an example; 1 is fully relevant.
+
+    A model that has seen a handful of chosen sentences doubts any odd text. This says which of its
+    doubts lie in sentences like those that hold the type.
+    """
+    relevance, found = Relevance(pool.labelled, pool.sentences), {}
+    for label in (label for label in pool.rare if label not in pool.learner.starter_types):
+        if (odds := relevance.odds(label, example_phrases(pool.settings, label))) is not None:
+            found[label] = odds / np.quantile(odds, _TOP)
+    return found
+
+
+def hunts(pool: Candidates, relevant: dict[str, Floats], cued: Floats) -> dict[str, Iterator[Pick]]:
     """For each type that is worth hunting, the candidates, most promising first.
 
-    `expected` is sentences by types: the words of the type that the model and the lexicon expect.
+    Those are the starter's scarce types, and the types that only example phrases describe so far.
+    `cued` is sentences by types: the words of the type that the lexicon leads one to expect.
     """
-    relevance, counts = Relevance(pool.labelled, pool.sentences), count_types(pool.labelled)
-    found = pool.predictions
+    found, counts, rankings = pool.predictions, count_types(pool.labelled), {}
     marked = Counter(label for spans in found.spans for label in {span.label for span in spans})
-    rankings = {}
     for label in pool.rare:
-        if counts[label] >= _ENOUGH or marked[label] > SCARCE * len(pool):
-            continue
-        if label in pool.learner.starter_types:
+        is_scarce = counts[label] < _ENOUGH and marked[label] <= SCARCE * len(pool)
+        if label in pool.learner.starter_types and is_scarce:
             scores = found.expected_spans[:, found.types.index(label)]
-        elif (odds := relevance.odds(label, example_phrases(pool.settings, label))) is not None:
-            scores = odds * (expected[:, pool.types.index(label)] + _UNCUED)
+        elif label in relevant and not counts[label]:
+            scores = relevant[label] * (cued[:, pool.types.index(label)] + _UNCUED)
         else:
             continue
         reason = f"may hold {label}; {counts[label]} labelled so far"

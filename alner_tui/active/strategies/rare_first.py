@@ -12,7 +12,7 @@ import numpy as np
 
 from alner_tui.active.strategies.candidates import Candidates, Pick
 from alner_tui.active.strategies.cold_start import cold_ranking
-from alner_tui.active.strategies.hunting import hunts
+from alner_tui.active.strategies.hunting import hunts, relevances
 from alner_tui.evaluation.scores import count_types
 from alner_tui.learners.chain import Floats, Ints
 
@@ -37,11 +37,19 @@ class Tuning(NamedTuple):
 
 
 def rare_first(pool: Candidates, tuning: Tuning = Tuning()) -> Iterator[Pick]:  # noqa: B008
-    """The hunts take turns, and now and then a pick goes to doubt."""
+    """The hunts take turns, and now and then a pick goes to doubt. With no hunt, all do."""
     counts, words = count_types(pool.labelled), _Words(pool)
-    chances = _chances(pool, words, counts, tuning)
-    hunted = hunts(pool, pool.predictions.sum_by_sentence(chances)) if tuning.hunting else {}
-    others = _by_doubt(pool, words, chances, tuning) if pool.model.types else cold_ranking(pool)
+    chances, relevant = (
+        _chances(pool, words, counts, tuning),
+        relevances(pool) if tuning.hunting else {},
+    )
+    cued = pool.predictions.sum_by_sentence(chances)
+    hunted = hunts(pool, relevant, cued) if tuning.hunting else {}
+    others = (
+        _by_doubt(pool, words, chances, relevant, tuning)
+        if pool.model.types
+        else cold_ranking(pool)
+    )
     turns, taken = cycle(hunted.values()), set[int]()
     for number in range(1, len(pool) + 1):
         is_hunting = hunted and (number % _DOUBT_EVERY or hunted.keys() == {*pool.types})
@@ -50,10 +58,15 @@ def rare_first(pool: Candidates, tuning: Tuning = Tuning()) -> Iterator[Pick]:  
         taken.add(pick.position)
 
 
-def _by_doubt(pool: Candidates, words: "_Words", chances: Floats, tuning: Tuning) -> Iterator[Pick]:
+def _by_doubt(
+    pool: Candidates, words: "_Words", chances: Floats, relevant: dict[str, Floats], tuning: Tuning
+) -> Iterator[Pick]:
     """Greedily: each pick lowers the worth of its words, and the need of its types."""
     counts = count_types(pool.labelled)
     doubt = np.where(chances < _NOISE, 0, chances * (1 - chances))
+    for label, relevance in relevant.items():
+        weight = np.minimum(relevance, 1).repeat(pool.predictions.lengths)
+        doubt[:, pool.types.index(label)] *= weight
     costs = np.array([sentence.cost_tokens + _OVERHEAD for sentence in pool.sentences])
     by_sentence = pool.predictions.sum_by_sentence(doubt) / costs[:, None]
     # A model has little doubt about a type that it hardly knows, so types are brought level.
