@@ -22,6 +22,11 @@ class EngineFeed:
         self.phase, self.progress = "starting", 0.0
         self._revision: int | None = None
 
+    @property
+    def has_starter(self) -> bool:
+        """Only the engine knows, as the starter model does not fit every encoder."""
+        return bool(self.latest and self.latest.memory.get("has_starter"))
+
     def read(self) -> None:
         """Where the engine is writing, keep what was read last time."""
         with suppress(sqlite3.Error):

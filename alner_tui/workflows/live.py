@@ -75,6 +75,7 @@ class _Memory(BaseModel):
     contents: _Contents | None = None
     read_to: int = 0  # The last row of the label log that the round had seen.
     had_labels: bool = True
+    has_starter: bool = False  # Whether the starter model marks any type. The labeller says so.
     strategy: Json = {}
     probe: list[int] = []
     stopping: dict[str, Trend] = {}
@@ -172,6 +173,7 @@ class LiveEngine:
         memory.focused = focus_checks(self.project, update, rare, focused, progress)
         memory.contents, memory.read_to = self.contents, self.ledger.read_to
         memory.had_labels, self.model = bool(update.labelled), update.model
+        memory.has_starter = bool(learner.starter_types)
         timed = [work for entry in self.ledger.entries.values() if (work := entry.work).seconds]
         rates = refit(timed, settings.cost)
         cost = cost_of([*update.labelled, *evaluator.examples], rates)

@@ -8,6 +8,7 @@ from alner_tui.active.strategies.candidates import Candidates, Pick
 from alner_tui.learners.starter import ROLES, known_as
 from alner_tui.lexicon import Lexicon
 from alner_tui.text import Example, Sentence, Span
+from alner_tui.text.fitting import fit_between
 from alner_tui.text.view import searchable
 
 _NEW_WORD = 0.03  # Beside 1 for the first term of a type.
@@ -48,7 +49,7 @@ def cold_start(
             heappush(heap, (-score, row))
             continue
         labels = sorted({label for label, _ in terms[row]}, key=lambda t: (met_types[t], t))
-        reason = f"has lexicon terms of {', '.join(labels[:3])}" if labels else "has new words"
+        reason = f"has words on the list for {', '.join(labels[:3])}" if labels else "has new words"
         yield Pick(row, score, reason)
         met_types.update(label for label, _ in terms[row])
         met_terms |= terms[row]
@@ -70,8 +71,4 @@ def premark(terms: Iterable[Span], marked: Iterable[Span] = ()) -> tuple[Span, .
 
     A lexicon's symptom is not marked as an adverse event or a reason: most of its mentions are not.
     """
-    spans, terms = list(marked), (term for term in terms if known_as(term.label) not in ROLES)
-    for term in sorted(terms, key=lambda term: (term.start - term.end, term)):
-        if not any(map(term.overlaps, spans)):
-            spans.append(term)
-    return tuple(sorted(spans))
+    return fit_between((term for term in terms if known_as(term.label) not in ROLES), marked)

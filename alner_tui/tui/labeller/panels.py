@@ -6,11 +6,9 @@ from textual.content import Content
 from textual.widgets import Static
 
 from alner_tui.config.budget import Budget, Unit
-from alner_tui.errors import AlnerError
 from alner_tui.evaluation.cost import Cost
 from alner_tui.labelling.feed import EngineFeed
 from alner_tui.labelling.task import Task
-from alner_tui.labelling.task_maker import TaskMaker
 from alner_tui.text import Span
 from alner_tui.text.tokens import Offsets
 from alner_tui.tui.keymap import Keymap, clickable, key_line
@@ -19,7 +17,6 @@ from alner_tui.tui.labeller.keys import TYPE_ACTIONS
 from alner_tui.tui.labeller.session import Session
 from alner_tui.tui.marks import Mark, marked, type_style
 from alner_tui.tui.safe import plain, visible
-from alner_tui.workflows.learning import project_starter
 
 _BAR = 12
 _PHASES = {"training": "learning", "selecting": "choosing", "testing": "checking"}
@@ -65,22 +62,13 @@ def budget_line(annotator: str, spent: Cost, budget: Budget, pool_size: int) -> 
     )
 
 
-def has_starter(tasks: TaskMaker) -> bool:
-    """Whether the starter model marks any of the project's types."""
-    try:
-        starter = project_starter(tasks.project, tasks.settings, tasks.ledger.types.names)
-    except AlnerError:  # The engine meets the same wrong setting, and its banner says so.
-        return False
-    return bool(starter and starter.types)
-
-
-def engine_line(engine: EngineFeed, has_stopped: bool, has_starter: bool) -> Content:
+def engine_line(engine: EngineFeed, has_stopped: bool) -> Content:
     if has_stopped:
         return Content.styled("model stopped", "bold $warning")
     latest, doing = engine.latest, _PHASES.get(engine.phase)
     if latest is None:
         return Content("model getting ready" + f" {engine.progress:.0%}" * bool(doing))
-    unlearned = "starter model" if has_starter else "no model yet"
+    unlearned = "starter model" if engine.has_starter else "no model yet"
     name = f"model {latest.number}" if latest.cost.spans else unlearned
     if doing:
         return Content(f"{name} · {doing} {engine.progress:.0%}")

@@ -56,7 +56,6 @@ class LabelScreen(KeyedScreen):
         is_share = self._budget.unit is Unit.PERCENT
         self._pool_size = TrainingData(self.tasks.project).cost().sentences if is_share else 0
         self._types, self._failure = self.tasks.ledger.types.names, ""
-        self._has_starter = panels.has_starter(self.tasks)
         self._missed = ""  # A letter that selected no word, until another key does.
         self._shown: Visit | None = None
         self._last_running = 0  # How many sentences had been saved when the engine last ran.
@@ -174,8 +173,7 @@ class LabelScreen(KeyedScreen):
 
     def _show_engine(self) -> None:
         engine, key = self.engine, self.keymap["restart_model"]
-        line = panels.engine_line(self.tasks.feed, bool(engine.problem), self._has_starter)
-        self.panels["engine"].show(line)
+        self.panels["engine"].show(panels.engine_line(self.tasks.feed, bool(engine.problem)))
         stopped = engine.problem and (
             f"The model has stopped, so only the word lists will suggest. {engine.problem} "
             f"Labels are still saved; {key} tries again."

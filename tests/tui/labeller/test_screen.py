@@ -7,12 +7,11 @@ import sys
 import pytest
 from textual import events
 
-from alner_tui.evaluation.cost import Cost
-from alner_tui.evaluation.records import Round
 from alner_tui.store.sentences import read_examples
 from alner_tui.text import Span
 from alner_tui.text.sentences import SentenceMode
 from alner_tui.tui.labeller import open_labeller
+from alner_tui.workflows.live import LiveEngine
 from benchmarks.labelling_typist import keys_for
 from tests.tui.labeller.sittings import labelling, project_of, saved, shown, sitting, until
 
@@ -198,15 +197,11 @@ async def test_a_missing_encoder_is_reported_before_any_label(tmp_path):
         assert "Gave aspirin." in shown(pilot.app)
 
 
-@pytest.mark.parametrize(
-    ("learner", "line"), [("transformer", "starter model"), ("features", "no model yet")]
-)
-async def test_the_engine_line_says_whose_the_first_suggestions_are(tmp_path, learner, line):
-    project = project_of(tmp_path, ["Gave aspirin."])
-    async with labelling(project, learner=learner) as pilot:
-        assert "model getting ready" in shown(pilot.app)
-        pilot.app.session.tasks.feed.latest = Round(0, "random", learner, Cost(), {})
-        await until(lambda: line in shown(pilot.app))
+async def test_the_starter_model_suggests_an_event_before_any_label(tmp_path, default_encoder):
+    project = project_of(tmp_path, ["She developed a severe rash caused by amoxicillin."])
+    LiveEngine(project, project.settings({"learner": "transformer"})).step()
+    async with labelling(project) as pilot:
+        assert "starter model" in shown(pilot.app) and "ADE?" in shown(pilot.app)
 
 
 def test_the_screen_imports_no_learner():

@@ -61,7 +61,7 @@ def test_with_no_labels_the_lexicon_chooses_and_marks(tmp_path):
     notes = [f"Walked {n} metres." for n in range(60)] + ["Nausea after warfarin."]
     with sitting(project_of(tmp_path, notes)) as session:
         assert session.visit.editor.spans == [Span(13, 21, "Drug")]
-        assert "lexicon" in session.visit.task.reason
+        assert "on the list for" in session.visit.task.reason
         assert session.visit.task.origin == session.tasks.settings.strategy[0]
 
 
