@@ -35,6 +35,7 @@ async def test_an_event_is_added_by_typing_or_dragging(tmp_path):
             await pilot.press("a", *"zzz", "enter")
             assert "does not hold those words" in screen_text(app)
             await pilot.press("a", *"queer", "enter", "y")
+            assert "Already confirmed for this patient: queer" in screen_text(app)
             await pilot.mouse_down("NoteView", (8, 0))
             app.screen.view.on_mouse_move(_dragging_to(app, 10))
             await pilot.mouse_up("NoteView", (10, 0))

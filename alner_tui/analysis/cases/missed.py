@@ -50,7 +50,7 @@ class Missed:
         others = counted(self.population, "patient")
         said = [
             f"An audit read the notes of {self.read:,} of the {others} who had no confirmed case, "
-            f"drawn at random, and found an event in {self.found:,}."
+            f"drawn at random, and found an event in {self.found or 'none'}."
         ]
         if (figures := self.still_missed()) is None:
             said.append(f"That is too few to say how many were missed: read at least {FEWEST}.")

@@ -83,4 +83,8 @@ def error_statement(book: Casebook, missed: Missed | None) -> list[str]:
     ]
     unknown = "How many patients were missed is not known, as no audit has been read."
     said += missed.statement() if missed and missed.read else [unknown]
-    return [*said, "Reviewers' own mistakes, and events that no note records, are not measured."]
+    return [
+        *said,
+        "Not measured are further events in the patients on the list, reviewers' own mistakes, and "
+        "events that no note records.",
+    ]

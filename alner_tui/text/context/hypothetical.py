@@ -21,6 +21,7 @@ HYPOTHETICAL = Qualifier(
         return|go to [the] ed|er|clinic|hospital|emergency_department|emergency_room for|with_any
         seek [immediate|urgent] medical attention|care|help|advice  report any
         to prevent|avoid  prevention of  prophylaxis for|against|of  as needed for  prn [for]
+        hold for
     """,
     after="""
         can|may|might|could [also] occur|develop|happen|result|arise

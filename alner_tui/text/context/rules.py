@@ -5,7 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, cached_property
-from itertools import compress, count
+from itertools import compress, count, pairwise
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -32,6 +32,9 @@ Cues = dict[str, str]  # Each attribute that holds, with the words that say so.
 _SUBJECT = 8  # Words between a span and a cue after it.
 _PLURAL = ("were", "are", "have", "weren't", "aren't")
 _CAUSES = frozenset("cause causes etiology etiologies aetiology aetiologies reasons".split())
+_COURSES = frozenset(
+    "worse worsened worsening better improved improving persists continues began started".split()
+)
 _SHORT_ITEM = 40  # Characters in a line of a list that has no bullets.
 
 
@@ -145,6 +148,12 @@ class _Reading:
                 barrier = hit.first  # Straight after its cue, as in `Denies:`, it stops nothing.
         return ""
 
+    def stands_alone(self, first: int, stop: int) -> bool:
+        """Whether it is a terse statement, as in `No fever, rash worse` or `No fever, new rash`."""
+        near, rest = self.words[max(first - 2, 0) : first + 1], self.words[stop : stop + 20]
+        is_new = (",", "new") in pairwise(near) and "or" not in rest
+        return is_new or (near[-2:-1] == [","] and not _COURSES.isdisjoint(rest[:1]))
+
     def cue_after(self, name: str, first: int, stop: int) -> str:
         if not _CAUSES.isdisjoint(self.words[max(first - 3, 0) : first]):
             return ""  # `Other causes of the rash were excluded` speaks of the causes.
@@ -191,8 +200,9 @@ class ContextRules:
             (first, stop), cues = reading.words_in(max(start, 0), end), {}
             for qualifier in possible:
                 name = qualifier.name
+                is_apart = qualifier is NEGATED and reading.stands_alone(first, stop)
                 if cue := (
-                    reading.cue_before(name, first)
+                    (not is_apart and reading.cue_before(name, first))
                     or reading.cue_after(name, first, stop)
                     or inherited.get(name)
                 ):

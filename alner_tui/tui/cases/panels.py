@@ -53,7 +53,9 @@ def event_line(review: Review, visit: Visit) -> Content:
     elif case.verdicts:
         standing = f"{case.state} by {case.verdicts[0].reviewer}"
     else:
-        standing = f"{min(case.chance, 0.99):.0%} likely"
+        standing = (
+            f"{min(case.chance, 0.99):.0%} likely" if case.chance >= 0.01 else "under 1% likely"
+        )
     cues = {name: cue for name, cue in finding.cues.items() if name != "historical"}
     past = describe_cues({"past": finding.cues.get("historical", "")}) if visit.is_past else ""
     mentions = f"mention {visit.mention + 1} of {len(case.findings)}" * (len(case.findings) > 1)
@@ -84,6 +86,15 @@ def drugs_line(review: Review, visit: Visit, keymap: Keymap) -> Content:
         chips.append(clickable(chip, keymap.key(name)))
     lead = "Drug  " if visit.blamed else "No drug is blamed  "
     return Content.styled(lead, "dim") + Content("   ").join(chips)
+
+
+def known_events(review: Review, visit: Visit) -> Content:
+    """The same harm under another name would be counted twice."""
+    book = review.subject.book
+    others = (case for case in book.of_patient(visit.note.patient) if case != visit.case)
+    names = [book.names.event(c.evidence.words).shown for c in others if c.state == "confirmed"]
+    said = f"Already confirmed for this patient: {', '.join(names)}"
+    return Content.styled(visible(said), "#a7e08b") if names else Content()
 
 
 def place_line(visit: Visit) -> Content:

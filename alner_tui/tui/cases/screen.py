@@ -24,7 +24,7 @@ from alner_tui.workflows.cases.visit import Visit, occurrences
 from alner_tui.workflows.processes.supervisor import EngineSupervisor
 
 _POLL = 0.25
-_PANELS = "tally engine problem event drugs place guide".split()
+_PANELS = "tally engine problem event drugs known place guide".split()
 
 
 class CaseScreen(KeyedScreen):
@@ -45,8 +45,8 @@ class CaseScreen(KeyedScreen):
     def compose(self) -> ComposeResult:
         own = self.panels
         yield Horizontal(own["tally"], own["engine"], classes="top")
-        yield from (own["problem"], own["event"], own["drugs"], own["place"], self.view)
-        yield from (own["guide"], self.footer)
+        yield from (own["problem"], own["event"], own["drugs"], own["known"], own["place"])
+        yield from (self.view, own["guide"], self.footer)
 
     def on_mount(self) -> None:
         self.poll()
@@ -92,6 +92,7 @@ class CaseScreen(KeyedScreen):
             own["drugs"].show(
                 panels.drugs_line(review, visit, self.keymap) if visit else self._idle()
             )
+            own["known"].show(panels.known_events(review, visit) if visit else Content())
             own["place"].show(panels.place_line(visit) if visit else Content())
             self.view.show(
                 visit.note if visit else None,
