@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 from alner_tui.text.headings import standard_kind
 from alner_tui.text.sections import ITEM, field_in, is_heading
@@ -82,22 +82,23 @@ def _around_capitals(line: str) -> str:
 
 def blocks(text: str) -> Iterator[Offsets]:
     """Runs of lines that only hard wrapping parts."""
-    start = 0
-    lines = list(LINE.finditer(text))
-    lengths = sorted(len(line[0].rstrip()) for line in lines)
+    lines = LINE.findall(text)
+    bare = list(map(str.rstrip, lines))
     # Near the longest line, but not at it: one wide table row must not hide the wrap.
-    width = max(lengths[-1 - len(lengths) // 10], _NARROWEST_WRAP)
-    for line, following in pairwise(lines):
-        if not _wraps(line[0].rstrip(), following[0], width):
-            yield start, line.end()
-            start = line.end()
-    yield start, len(text)
+    width = max(sorted(map(len, bare))[-1 - len(lines) // 10], _NARROWEST_WRAP)
+    start = 0
+    for (line, following), end in zip(pairwise(bare), accumulate(map(len, lines)), strict=False):
+        if not line:
+            start = end
+        elif not following or not _wraps(line, following, width):
+            yield start, end
+            start = end
 
 
 def _wraps(line: str, following: str, width: int) -> bool:
-    words = following.split(maxsplit=1)
-    if not line or not words or line.endswith(":"):
+    if line.endswith(":"):
         return False
+    words = following.split(maxsplit=1)
     is_full = width <= 100 and len(line) + len(words[0]) >= 0.85 * width
     is_unfinished = _UNFINISHED.search(line[-8:])
     if is_full and is_unfinished:

@@ -2,6 +2,9 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from alner_tui.text.headings import SectionKind, section_kind, standard_kind
@@ -71,11 +74,12 @@ def is_heading(line: str) -> bool:
 
 def _alone(sentence: str) -> str:
     """The name, if that is all that there is."""
-    match = _ALONE.fullmatch(sentence) if len(sentence) < 70 else None
+    match = _ALONE.fullmatch(sentence) if len(sentence) < 70 and sentence[-1:] != "." else None
     return match[1].strip(" -") if match and not match[1][0].islower() else ""
 
 
-class _Place(NamedTuple):
+@dataclass(slots=True)
+class _Place:
     """A sentence, with the number of line breaks on each side of it."""
 
     text: str
@@ -86,11 +90,18 @@ class _Place(NamedTuple):
 
 def _places(text: str, sentences: Sequence[Offsets]) -> Iterator[_Place]:
     before, is_indented = 2, False
-    for number, (start, end) in enumerate(sentences, 1):
-        gap = text[end : sentences[number][0]] if number < len(sentences) else "\n\n"
-        after = 0 if gap == " " else len(_LINE_BREAK.findall(gap))
+    for (start, end), (following, _) in pairwise(sentences):
+        after, indents = _read_gap(text[end:following])
         yield _Place(text[start:end], before, after, is_indented)
-        before, is_indented = after, gap[-1:] in (" ", "\t")
+        before, is_indented = after, indents
+    for start, end in sentences[-1:]:
+        yield _Place(text[start:end], before, 2, is_indented)
+
+
+@lru_cache(maxsize=64)
+def _read_gap(gap: str) -> tuple[int, bool]:
+    """Its line breaks, and whether it indents what follows."""
+    return len(_LINE_BREAK.findall(gap)), gap[-1:] in (" ", "\t")
 
 
 def sections_of(text: str, sentences: Sequence[Offsets]) -> Iterator[str]:

@@ -46,10 +46,9 @@ def split_sentences(text: str, mode: SentenceMode = SentenceMode.AUTO) -> list[S
     shown = with_breaks(view.text) if mode == SentenceMode.AUTO else view.text
     sentences = list(_trimmed(shown, _bounds(shown, mode)))
     sections = repeat("") if mode == SentenceMode.RECORD else sections_of(shown, sentences)
-    return [
-        Segment(*view.back(*bounds), section)
-        for bounds, section in zip(sentences, sections, strict=False)
-    ]
+    if len(view.text) < len(text):
+        sentences = [view.back(*bounds) for bounds in sentences]
+    return [Segment(a, b, section) for (a, b), section in zip(sentences, sections, strict=False)]
 
 
 def check_sentences(text: str, mode: SentenceMode) -> None:

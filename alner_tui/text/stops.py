@@ -41,6 +41,7 @@ _SHORT_FORMS = _DOSING | _words(
     prim intermit recurr inflam infl obstr degen vent atr fib ac chr os cerv lumb thor
     vasc ren gluc sod pot mag calc bili alk phos sulf hcl"""
 )
+_ANY_SHORT_FORM = _TITLES | _PREFIXES | _SHORT_FORMS | {form.lower() for form in _OPENING_FORMS}
 _OPENERS = _words(
     """the this these there he she his her they it we i no pt patient please if denies will then
     also plan continue start stop takes"""
@@ -71,9 +72,11 @@ def punctuated(text: str, start: int, end: int) -> Iterator[Offsets]:
 def _ends_sentence(text: str, start: int, stop: re.Match[str]) -> bool:
     before = text[max(start, stop.start() - 16) : stop.start()]
     written = _LAST_WORD.match(before[::-1])[0][::-1]  # type: ignore[index]
-    if len(written) > 8 and written.isalpha():
+    word = written.lower()
+    is_whole_word = len(word) > 1 and word.isalpha() and word not in _ANY_SHORT_FORM
+    if is_whole_word and (len(word) > 8 or text[stop.end()].isupper()):
         return True
-    word, following = written.lower(), _NEXT_WORD.match(text, stop.end())[0]  # type: ignore[index]
+    following = _NEXT_WORD.match(text, stop.end())[0]  # type: ignore[index]
     if word.isdigit():
         is_item = before.strip(" \t(#").isdigit() and stop.start() - start < 16
         is_ordinal = following.lower().rstrip(".") in _AFTER_ORDINAL

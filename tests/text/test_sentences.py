@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from alner_tui.errors import AlnerError
 from alner_tui.text.markup import masked
 from alner_tui.text.sentences import SentenceMode, split_sentences
+from alner_tui.text.tokens import count_cost_tokens
 from alner_tui.text.view import readable
 
 WRAPPED = "She came to the clinic on Monday with a week of nausea and poor intake,"
@@ -88,3 +89,8 @@ def test_hostile_text_is_cut_to_size(unit):
     found = pieces(f"x. {unit * (200_000 // len(unit))} warfarin")
     assert max(map(len, found)) <= 1_500
     assert found[-1].endswith("warfarin")
+
+
+@given(st.text(st.characters(max_codepoint=127)))
+def test_ascii_text_costs_what_any_other_would(text):
+    assert count_cost_tokens(text) + 1 == count_cost_tokens(f"{text} é")
