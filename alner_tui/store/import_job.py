@@ -132,13 +132,15 @@ class ImportJob:
         row = self._insert(document, place, json.dumps(document.meta) if document.meta else None)
         self.counts.documents += 1
         self._notices["documents without any text"] += not rows
-        self._annotate(document, [self._insert_sentence(row, own) for own in rows], is_new=True)
+        self._insert_sentences(row, rows)
+        if _is_annotated(document):
+            self._annotate(document, self._sentences_of(row), is_new=True)
 
     def _add_again(self, document: Document, known: sqlite3.Row) -> None:
         is_news = False
         if self._is_first_sight(document, known["id"]):
             self._note_repeat(document, known, known["id"])
-            if document.labelled or document.spans or document.suggestions:
+            if _is_annotated(document):
                 is_news = self._annotate(document, self._sentences_of(known["id"]))
         self.counts.already_there += not is_news
 
@@ -155,8 +157,7 @@ class ImportJob:
         for own in rows:
             if own.start in change.kept:
                 plan_move(db, change.kept[own.start], row, own)
-            else:
-                self._insert_sentence(row, own)
+        self._insert_sentences(row, [own for own in rows if own.start not in change.kept])
         self.counts.amended += 1
         note = "labelled sentences were amended; their labels stay with the earlier version"
         self._notices[note] += change.left_behind
@@ -197,14 +198,13 @@ class ImportJob:
         self._is_first_sight(document, row or 0)
         return row or 0
 
-    def _insert_sentence(self, document: int, row: SentenceRow) -> Sentence:
-        cursor = self._db.execute(
+    def _insert_sentences(self, document: int, rows: Sequence[SentenceRow]) -> None:
+        self._db.executemany(
             "INSERT INTO sentences (document, start, tokens, repeat_key, section, text)"
             " VALUES (?, ?, ?, ?, ?, ?)",
-            (document, *row),
+            [(document, *row) for row in rows],
         )
-        self.counts.sentences += 1
-        return Sentence(cursor.lastrowid or 0, row.text, start=row.start)
+        self.counts.sentences += len(rows)
 
     def _sentences_of(self, document: int) -> list[Sentence]:
         """With those that will move to it when the import ends."""
@@ -250,6 +250,10 @@ class ImportJob:
                 add_suggestions(db, sentence, own, types, self._number)
         self.counts.suggestions += len(document.suggestions)
         return bool(labels or suggestions)
+
+
+def _is_annotated(document: Document) -> bool:
+    return bool(document.labelled or document.spans or document.suggestions)
 
 
 def _stored_split(split: str) -> str:
