@@ -1,6 +1,8 @@
 """Keys a span, when a script types a corpus's gold spans through the real screen.
 
 python -m benchmarks.labelling_keys CORPUS.jsonl [--learner features] [--sentences 300]
+
+Give --notes if a row is a whole note, and --no-starter if the starter model has seen the corpus.
 """
 
 import argparse
@@ -13,16 +15,17 @@ from pathlib import Path
 from typing import NamedTuple
 
 from alner_tui.store import Project
+from alner_tui.store.sentences import read_examples
 from alner_tui.text import Span
 from alner_tui.tui.labeller import open_labeller
 from benchmarks.labelling_typist import count_keys, keys_for
 
 
 class Typed(NamedTuple):
-    document: str
+    sentence: int
+    gold: set[Span]
     keys: list[str]
     unaided: int  # The keys that it would have taken with no suggestions.
-    spans: int
     had_suggestions: bool
 
 
@@ -53,23 +56,27 @@ async def type_gold(app, gold, sentences):
     async with app.run_test(size=(80, 24)) as pilot:
         while len(typed) < sentences and (visit := session.visit):
             sentence, keys = visit.task.sentence, []
-            spans = {span.shifted(-sentence.start) for span in gold[sentence.document]}
+            own = (span.clipped(sentence.start, sentence.end) for span in gold[sentence.document])
+            spans = {span.shifted(-sentence.start) for span in own if span}
             types, helped = session.tasks.ledger.types.names, visit.task.are_suggestions
             for key in keys_for(visit.editor, spans, types):
                 keys.append(key)
                 await pilot.press(key)
             unaided = count_keys(sentence, (), spans, types)
-            typed.append(Typed(sentence.document, keys, unaided, len(spans), helped))
-            if len(typed) % 10 == 0:
+            typed.append(Typed(sentence.id, spans, keys, unaided, helped))
+            if len(typed) % 10 == 1:  # The first sentence is there before the engine is.
                 await let_the_model_catch_up(app)
     return typed
 
 
 def report(name, typed):
-    keys, spans = [key for one in typed for key in one.keys], sum(one.spans for one in typed)
+    keys, spans = [key for one in typed for key in one.keys], sum(len(one.gold) for one in typed)
+    if not spans:
+        print(f"{name:36}{len(typed):4} sentences, with no span: {len(keys)} keys")
+        return
     shifted = sum(key.isupper() or key == "<" for key in keys)
     print(
-        f"{name:36}{len(typed):4} sentences  {len(keys) / spans:.2f} keys a span"
+        f"{name:36}{len(typed):4} sentences{spans:4} spans  {len(keys) / spans:.2f} keys a span"
         f"  ({(len(keys) + shifted) / spans:.2f} counting Shift;"
         f" {sum(one.unaided for one in typed) / spans:.2f} unaided)"
     )
@@ -80,26 +87,30 @@ def main():
     parser.add_argument("corpus", type=Path)
     parser.add_argument("--learner")
     parser.add_argument("--sentences", type=int, default=300)
+    parser.add_argument("--notes", action="store_true")
+    parser.add_argument("--no-starter", action="store_true")
     parser.add_argument("--keep", type=Path, help="Make the project in this folder.")
     options = parser.parse_args()
     gold = read_gold(options.corpus)
     types = sorted({span.label for spans in gold.values() for span in spans})
     with tempfile.TemporaryDirectory() as scratch:
-        folder, export = options.keep or Path(scratch, "project"), Path(scratch, "export.jsonl")
+        folder, mode = options.keep or Path(scratch), "auto" if options.notes else "record"
+        flags = {"learner": options.learner, "starter": not options.no_starter}
         alner("init", folder, "--labels", ",".join(types))
-        alner("import", "-p", folder, options.corpus, "--text-only", "--sentences", "record")
-        with open_labeller(Project(folder), "script", {"learner": options.learner}) as app:
+        alner("import", "-p", folder, options.corpus, "--text-only", "--sentences", mode)
+        with open_labeller(Project(folder), "script", flags) as app:
             typed = asyncio.run(type_gold(app, gold, options.sentences))
-        alner("export", "annotations", "-p", folder, "--format", "jsonl", "-o", export)
-        is_gold = read_gold(export) == {one.document: gold[one.document] for one in typed}
-    print(f"Export equal to the gold: {is_gold}")
+        saved = {
+            example.sentence.id: {Span(s.start, s.end, s.label) for s in example.spans}
+            for example in read_examples(Project(folder))
+        }
+    is_gold = saved == {one.sentence: one.gold for one in typed}
+    print(f"Labels equal to the gold: {is_gold}")
     print(f"Models trained: {app.session.tasks.feed.latest.number}")
     helped = [one for one in typed if one.had_suggestions]
     report("Without suggestions (held out)", [one for one in typed if not one.had_suggestions])
-    for part in range(4):
-        own = helped[part * len(helped) // 4 : (part + 1) * len(helped) // 4]
-        report(f"With suggestions, quarter {part + 1}", own)
-    report("With suggestions, the last hundred", helped[-100:])
+    report("With suggestions, the first half", helped[: len(helped) // 2])
+    report("With suggestions, the second half", helped[len(helped) // 2 :])
     sys.exit(not is_gold)
 
 

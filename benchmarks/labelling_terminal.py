@@ -2,6 +2,8 @@
 
 python -m benchmarks.labelling_terminal speed CORPUS.jsonl [--learner features]
 python -m benchmarks.labelling_terminal kills CORPUS.jsonl [--times 50]
+
+Give --notes if a row is a whole note.
 """
 
 import argparse
@@ -24,8 +26,10 @@ from alner_tui.store import Project
 from alner_tui.store.importing import import_documents
 from alner_tui.text import Document, Span, Stretch
 from alner_tui.text.sentences import SentenceMode
+from alner_tui.workflows.processes import live
 
 LETTERS_ROW = b"38;2;201;146;62"  # The colour of the letters, which only a drawn sentence has.
+NOTE = 6  # Sentences, on average.
 
 
 class Terminal:
@@ -74,7 +78,7 @@ def engine_ends(project, patience=20):
     """Whether no engine process of this project is left, or soon none."""
     for _ in range(patience * 10):
         listing = subprocess.run(["ps", "-Aww", "-o", "args"], capture_output=True, text=True)
-        if f"live_process {project.root} " not in listing.stdout:
+        if f"{live.__name__} {project.root} " not in listing.stdout:
             return True
         time.sleep(0.1)
     return False
@@ -107,8 +111,13 @@ def kill_once(project, rng, *flags, during=None):
     return max(before + seen - count_accepted(project), 0)
 
 
-def make_project(folder, rows, labelled, unlabelled):
-    """The corpus's first rows with their spans, then numbered copies of its text without."""
+def make_project(folder, rows, labelled, unlabelled, mode):
+    """The corpus's first rows with their spans, then numbered copies of its text without.
+
+    The sizes are in sentences, which for whole notes is approximate.
+    """
+    if mode != SentenceMode.RECORD:
+        labelled, unlabelled = labelled // NOTE, unlabelled // NOTE
     types = sorted({span["label"] for row in rows for span in row["spans"]})
     project = Project.create(folder, types)
     documents = [
@@ -122,7 +131,7 @@ def make_project(folder, rows, labelled, unlabelled):
     ]
     copies = enumerate(islice(cycle(rows[labelled:]), unlabelled))
     documents += [Document(f"copy-{n}", f"{row['text']} ({n})") for n, row in copies]
-    import_documents(project, documents, "train", SentenceMode.RECORD)
+    import_documents(project, documents, "train", mode)
     return project
 
 
@@ -130,16 +139,16 @@ def phase(project):
     return project.runs_db.execute("SELECT max(phase) FROM runs").fetchone()[0]
 
 
-def speed(folder, rows, flags):
+def speed(folder, rows, flags, mode):
     for size in (2_000, 100_000):
-        project, starts = make_project(folder / str(size), rows, 0, size), []
+        project, starts = make_project(folder / str(size), rows, 0, size, mode), []
         for _ in range(5):
             terminal = Terminal(project, *flags)
             starts.append(terminal.wait_for(LETTERS_ROW))
             terminal.kill()
             engine_ends(project)
         print(f"First sentence of {size:,}: median {median(starts):.2f} s, worst {max(starts):.2f}")
-    project = make_project(folder / "busy", rows, 1_500, 20_000)
+    project = make_project(folder / "busy", rows, 1_500, 20_000, mode)
     terminal, keys, sentences = Terminal(project, *flags), [], []
     while phase(project) != "training":
         terminal.read(0.1)
@@ -158,8 +167,9 @@ def speed(folder, rows, flags):
         print(f"{name}: median {median(times):.0f} ms, 95th percentile {worst:.0f} ms")
 
 
-def kills(folder, rows, flags, times):
-    project, rng, lost, stray = make_project(folder, rows, 50, 1_000), random.Random(0), 0, 0
+def kills(folder, rows, flags, mode, times):
+    project = make_project(folder, rows, 50, 1_000, mode)
+    rng, lost, stray = random.Random(0), 0, 0
     (folder / "alner.yaml").write_text("labelling: {retrain_every: 1, shortlist: 300}")
     for _ in range(times):
         during = rng.choice([None, "starting", "training", "selecting", "testing"])
@@ -178,15 +188,17 @@ def main():
     parser.add_argument("what", choices=["speed", "kills"])
     parser.add_argument("corpus", type=Path)
     parser.add_argument("--learner")
+    parser.add_argument("--notes", action="store_true")
     parser.add_argument("--times", type=int, default=50)
     options = parser.parse_args()
     rows = list(map(json.loads, options.corpus.read_text("utf-8").splitlines()))
     flags = ["--learner", options.learner] if options.learner else []
+    mode = SentenceMode.AUTO if options.notes else SentenceMode.RECORD
     with tempfile.TemporaryDirectory() as scratch:
         if options.what == "speed":
-            speed(Path(scratch), rows, flags)
+            speed(Path(scratch), rows, flags, mode)
         else:
-            kills(Path(scratch), rows, flags, options.times)
+            kills(Path(scratch), rows, flags, mode, options.times)
 
 
 if __name__ == "__main__":
