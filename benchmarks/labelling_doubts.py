@@ -20,7 +20,7 @@ from unittest.mock import patch
 from alner_tui.store import Project
 from alner_tui.store.importing import import_documents
 from alner_tui.store.sentences import sentences_by_id
-from alner_tui.text import Document, Span, Stretch, bio
+from alner_tui.text import Document, Span, Stretch
 from alner_tui.text.sentences import SentenceMode
 from alner_tui.text.tokens import tokenize
 from alner_tui.workflows import doubts
@@ -75,8 +75,7 @@ def slipped(document, types, rng):
 
 def cleanlab_rankings(python, readings):
     """Under each of its six ways to score; the first is its default."""
-    tags = [bio.encode(r.example.sentence.tokens, r.example.spans, r.types) for r in readings]
-    given = json.dumps([tags, [r.marginals.tolist() for r in readings]])
+    given = json.dumps([[r.tags for r in readings], [r.marginals.tolist() for r in readings]])
     done = subprocess.run([python, "-c", CLEANLAB], input=given, text=True, stdout=subprocess.PIPE)
     names = [reading.example.sentence.document for reading in readings]
     return [[names[row] for row in ranking] for ranking in json.loads(done.stdout)]
@@ -93,7 +92,7 @@ def measure(folder, seed, options):
         import_documents(project, documents, "train", SentenceMode.RECORD)
         began, cpu = time.perf_counter(), time.process_time()
         with patch.object(doubts, "likeliest_slips", wraps=doubts.likeliest_slips) as ranker:
-            found = doubts.find_doubts(project, project.settings())
+            found = doubts.find_doubts(project, project.settings({"learner": options.learner}))
         took = f"{time.perf_counter() - began:.0f} s ({time.process_time() - cpu:.0f} s of CPU)"
         first = sentences_by_id(project, (doubt.sentence for doubt in found[: SIZE // 10]))
     held = Counter(kinds[s.document] for s in first.values() if s.document in kinds)
@@ -111,6 +110,7 @@ def main():
     parser.add_argument("corpora", type=Path, nargs="+")
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--cleanlab", metavar="PYTHON")
+    parser.add_argument("--learner")
     parser.add_argument("--tuning", action="store_true", help="Use the first thousand sentences.")
     options = parser.parse_args()
     for folder in options.corpora:

@@ -4,7 +4,7 @@ import json
 import sys
 from typing import TYPE_CHECKING, Any
 
-from alner_tui.cli.options import HERE, AsJson, ProjectFolder
+from alner_tui.cli.options import HERE, AsJson, EncoderName, LearnerName, ProjectFolder
 from alner_tui.cli.tables import print_table
 
 if TYPE_CHECKING:
@@ -14,7 +14,12 @@ if TYPE_CHECKING:
 _SHOWN = 20
 
 
-def doubts(project: ProjectFolder = HERE, as_json: AsJson = False) -> None:
+def doubts(
+    project: ProjectFolder = HERE,
+    as_json: AsJson = False,
+    learner: LearnerName = None,
+    encoder: EncoderName = None,
+) -> None:
     """List the labels that a model which never saw them disputes, likeliest slip first."""
     from alner_tui.cli.phase_bar import PhaseBar
     from alner_tui.labelling.doubts import LIKELY
@@ -23,8 +28,9 @@ def doubts(project: ProjectFolder = HERE, as_json: AsJson = False) -> None:
     from alner_tui.workflows.doubts import FEWEST_LABELLED, find_doubts
 
     target = Project(project)
+    settings = target.settings({"learner": learner, "transformer.encoder": encoder})
     with PhaseBar() as bar:
-        found = find_doubts(target, target.settings(), lambda s: bar.show("looking for slips", s))
+        found = find_doubts(target, settings, lambda s: bar.show("looking for slips", s))
     sentences = sentences_by_id(target, (doubt.sentence for doubt in found), with_replaced=True)
     likely = [doubt for doubt in found if doubt.chance >= LIKELY]
     if as_json:

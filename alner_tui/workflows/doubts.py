@@ -4,11 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from alner_tui.active.slips import Reading, likeliest_slips
+from alner_tui.active.slips import Probes, Reading, likeliest_slips
 from alner_tui.config import Settings
 from alner_tui.config.methods import FeatureSettings
 from alner_tui.learners import Learner, Training
 from alner_tui.learners.base import Progress, silent
+from alner_tui.learners.chain import Floats
+from alner_tui.learners.registry import LEARNERS
 from alner_tui.store import Project
 from alner_tui.store.doubts import Doubt, is_confirmed, write_doubts
 from alner_tui.store.ledger import Ledger
@@ -19,7 +21,7 @@ from alner_tui.workflows.learning import project_learner
 FEWEST_LABELLED = 20  # Sentences.
 
 _FOLDS = 5
-_MOST_TRAINED = 3_000  # Sentences, for each fold's model.
+_MOST_TRAINED, _MOST_PROBED = 3_000, 1_500  # Sentences, for each fold's models.
 # Its chances matter here, and not its spans, so it is held back more than usual.
 _FEATURES = FeatureSettings(l2=0.3, entity_bias=0)
 
@@ -45,22 +47,38 @@ def find_doubts(project: Project, settings: Settings, progress: Progress = silen
 def cross_validate(
     project: Project, settings: Settings, examples: Sequence[Example], progress: Progress
 ) -> list[Reading]:
-    """Each sentence as it is read by a model of the other folds. That is always the features
-    learner: it is quick enough to train several times, and no starter has shown it the text."""
+    """Each sentence as it is read by models of the other folds.
+
+    They are the features learner and, if the project has an encoder, probes on that. Both are quick
+    enough to train several times, and no starter has shown them the text.
+    """
     chosen = settings.model_copy(update={"learner": "features", "features": _FEATURES})
-    types, readings = bio.types_in(examples), dict[int, Reading]()
+    types, vectors = bio.types_in(examples), _vectors(settings, examples, lambda s: progress(s / 3))
     learner: Learner = project_learner(project, chosen, types).learner
     names, rng = bio.tag_names(types), np.random.default_rng(0)
+    readings = [Reading(example, types) for example in examples]
     for fold in range(_FOLDS):
         rows = [row for row in rng.permutation(len(examples)).tolist() if row % _FOLDS != fold]
         model = learner.fit(Training([examples[row] for row in rows[:_MOST_TRAINED]], fold))
-        unseen = examples[fold::_FOLDS]
-        predictions = model.predict([example.sentence for example in unseen])
+        unseen = readings[fold::_FOLDS]
+        predictions = model.predict([reading.example.sentence for reading in unseen])
         marginals = np.zeros((len(predictions.marginals), len(names)), np.float32)
         marginals[:, list(map(names.index, bio.tag_names(model.types)))] = predictions.marginals
-        for n, example in enumerate(unseen):
-            readings[fold + n * _FOLDS] = Reading(
-                example, types, marginals[predictions.words_of(n)]
-            )
-        progress((fold + 1) / _FOLDS)
-    return [readings[row] for row in range(len(examples))]
+        for n, reading in enumerate(unseen):
+            reading.opinions.append(marginals[predictions.words_of(n)])
+        if vectors:
+            rows = rows[:_MOST_PROBED]
+            probes = Probes([readings[row] for row in rows], [vectors[row] for row in rows])
+            for reading, own in zip(unseen, vectors[fold::_FOLDS], strict=True):
+                reading.probed = probes.read(own)
+                reading.opinions.append(reading.probed.marginals)
+        progress((1 + 2 * (fold + 1) / _FOLDS) / 3)
+    return readings
+
+
+def _vectors(settings: Settings, examples: Sequence[Example], progress: Progress) -> list[Floats]:
+    if not LEARNERS[settings.learner].has_encoder:
+        return []
+    from alner_tui.learners.transformer.word_vectors import word_vectors
+
+    return word_vectors(settings.transformer, [example.sentence for example in examples], progress)

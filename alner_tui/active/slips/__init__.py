@@ -6,6 +6,7 @@ could be proposed for the labels as they stand.
 """
 
 from alner_tui.active.slips.mends import Reading
+from alner_tui.active.slips.probes import Probes
 from alner_tui.active.slips.ranking import likeliest_slips
 
-__all__ = ["Reading", "likeliest_slips"]
+__all__ = ["Probes", "Reading", "likeliest_slips"]

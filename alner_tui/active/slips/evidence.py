@@ -5,13 +5,19 @@ from collections.abc import Sequence
 from math import exp, log, nan
 from statistics import fmean
 
+import numpy as np
+
 from alner_tui.active.slips.mends import Mend, Reading, Run
 from alner_tui.learners.features.tagger import part_of_speech
 
 _LONGEST_PHRASE = 7  # Words.
 _EDGE = ""  # Stands before the first word and after the last.
-_SPAN_FEATURES = 21
-_COMPARED = (0, 4)  # The features that are logs already, and whose differences count.
+_SPAN_FEATURES, _PROBED_FEATURES = 29, 8
+_COMPARED = (
+    0,
+    4,
+    *range(21, 29),
+)  # The features that are logs already, and whose differences count.
 _RATES = range(12, 17)
 
 
@@ -102,6 +108,7 @@ class Evidence:
             (count("head", kind, phrase[-1]) + 0.2) / (count("seen", phrase[-1]) + 1),
             phrase.count("(") - phrase.count(")"),
             is_ragged,
+            *_probed(reading, run),
         ]
 
     def _edge_rate(self, edge: str, word: str) -> float:
@@ -111,6 +118,22 @@ class Evidence:
         tag, count = self._habits.tag(word), self._count
         usual = (count(edge, "tag", tag) + 0.5) / (count("tag", tag) + 2)
         return (count(edge, word) + 2 * usual) / (count("seen", word) + 2)
+
+
+def _probed(reading: Reading, run: Run) -> list[float]:
+    """Each model's least sure tag, and the probes' views of the span's type and edges."""
+    if (probed := reading.probed) is None:
+        return [nan] * _PROBED_FEATURES
+    first, stop, kind, _ = run
+    tags = [2 * kind + 1, *[2 * kind + 2] * (stop - first - 1)]
+    kinds = probed.kinds[first:stop].mean(axis=0)
+    kinds -= np.logaddexp.reduce(kinds)
+    start, end = probed.starts[first], probed.stops[stop]
+    inner = [*probed.starts[first + 1 : stop], *probed.stops[first + 1 : stop]]
+    return [
+        *(log(own[range(first, stop), tags].min() + 1e-7) for own in reading.opinions),
+        *map(float, (kinds[kind], kinds.max(), start, end, start + end, max(inner, default=-9))),
+    ]
 
 
 def _kind_of(mend: Mend) -> int:

@@ -45,11 +45,22 @@ class Mend(NamedTuple):
     new: Run | None
 
 
-class Reading:
-    """A sentence's labels, beside the tag marginals of a model that never saw them."""
+class Probed(NamedTuple):
+    """What the probes make of a sentence. All but the marginals are log chances."""
 
-    def __init__(self, example: Example, types: Sequence[str], marginals: Floats) -> None:
-        self.example, self.types, self.marginals = example, types, marginals
+    marginals: Floats  # Words by tags.
+    kinds: Floats  # Words by types, were the word in a span.
+    starts: Floats  # For each gap between words, and both ends.
+    stops: Floats
+
+
+class Reading:
+    """A sentence's labels, beside the opinions of models that never saw them."""
+
+    def __init__(self, example: Example, types: Sequence[str]) -> None:
+        self.example, self.types = example, types
+        self.opinions: list[Floats] = []  # Each model's tag marginals.
+        self.probed: Probed | None = None
         self.words = [word.casefold() for word in example.sentence.words]
         self.offered = [n for n, label in enumerate(types) if example.offers(label)]
         sentence, whole = example.sentence, {(s.start, s.end, s.label): s for s in example.spans}
@@ -61,6 +72,16 @@ class Reading:
                 run = run._replace(is_ragged=self._span_of(run) != flat)
                 self.spans[run] = None if span is None or span.fragments else span
         self.runs = list(self.spans)
+
+    @cached_property
+    def marginals(self) -> Floats:
+        mean: Floats = np.mean(self.opinions, axis=0)
+        return mean
+
+    @property
+    def tags(self) -> list[int]:
+        sentence = self.example.sentence
+        return bio.encode(sentence.tokens, map(self._span_of, self.runs), self.types)
 
     def _span_of(self, run: Run) -> Span:
         tokens = self.example.sentence.tokens

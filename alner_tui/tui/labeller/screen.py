@@ -50,7 +50,7 @@ class LabelScreen(KeyedScreen):
     ) -> None:
         super().__init__(keymap)
         self.session, self.tasks, self._runs_engine = session, session.tasks, runs_engine
-        self.engine, self._finder = engine, DoubtFinder(session.tasks.project)
+        self.engine, self._finder = engine, DoubtFinder(self.tasks.project, self.tasks.settings)
         self.view, self.panels = SentenceView(), {name: Panel(name) for name in _PANELS}
         self._budget = Budget.parse(self.tasks.settings.labelling.budget)
         is_share = self._budget.unit is Unit.PERCENT

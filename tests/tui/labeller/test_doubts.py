@@ -74,6 +74,14 @@ async def test_the_review_looks_for_slips_by_itself(tmp_path):
         assert "Drug, not ADE?" in shown(pilot.app)
 
 
+def test_an_encoder_adds_its_opinion_even_of_one_type_in_a_long_sentence(tmp_path, tiny_encoder):
+    documents = [marked(f"d{n}", f"Started {{Drug|heparin}} on day {n}.") for n in range(40)]
+    documents += [marked("slip", SLIPS["shifted"]), marked("long", "Walked. " * 150)]
+    flags = "--json", "--learner", "transformer", "--encoder", str(tiny_encoder)
+    first = json.loads(run(project_of(tmp_path, documents, ["Drug"]), *flags).stdout)[0]
+    assert first["mend"] == "change “heparin on” to “heparin”?"
+
+
 def test_too_few_labels_give_an_empty_list_and_the_reason(tmp_path):
     result = run(project_of(tmp_path, toy_documents(5)), "--json")
     assert json.loads(result.stdout) == [] and "needs 20 labelled" in result.stderr
