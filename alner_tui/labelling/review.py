@@ -12,14 +12,14 @@ from alner_tui.store.sentences import sentences_by_id
 from alner_tui.store.sources import suggested_sentences
 from alner_tui.text import Span
 
-EVERYTHING, DOUBTS = "Everything", "Doubts"
+EVERYTHING, DOUBTS, SUGGESTED = "Everything", "Doubts", "Suggested"
 ABOUT = {
     "Flagged": "Sentences that someone flagged, with their notes.",
     "Skipped": "Sentences that were left for later.",
     "Disagreements": "Two people labelled these differently. They teach nothing until settled.",
     "Second look": "Labelled before a type was added. Those likeliest to hold it come first.",
     DOUBTS: "Labels that a model which never saw them disputes, likeliest slip first.",
-    "Suggested": "Unlabelled sentences in which an imported file suggests a span.",
+    SUGGESTED: "Unlabelled sentences in which an imported file suggests a span.",
     "Labelled": "All that have labels, latest first. A search here finds only these.",
 }
 
@@ -52,7 +52,7 @@ def review_lists(tasks: TaskMaker) -> dict[str, list[int]]:
         for label in () if tasks.is_blind(sentence) else labels & by_type.keys():
             by_type[label].append(sentence)
     lists["Second look"] = _likeliest_first(tasks, lists["Second look"])
-    lists["Suggested"] = suggested_sentences(tasks.project.db, _MOST_SUGGESTED)
+    lists[SUGGESTED] = suggested_sentences(tasks.project.db, _MOST_SUGGESTED)
     lists |= {f"Type {label}": ids for label, ids in by_type.items()}
     return lists | {f"By {name}": by_person[name] for name in sorted(by_person)}
 

@@ -11,10 +11,18 @@ from textual.widgets import Input
 from alner_tui.analysis.phrases import counted
 from alner_tui.errors import AlnerError
 from alner_tui.labelling.doubts import doubt_task, open_doubts
-from alner_tui.labelling.review import ABOUT, DOUBTS, EVERYTHING, review_lists, shown_labels
+from alner_tui.labelling.review import (
+    ABOUT,
+    DOUBTS,
+    EVERYTHING,
+    SUGGESTED,
+    review_lists,
+    shown_labels,
+)
 from alner_tui.labelling.search import Found, Search
 from alner_tui.store.lookup import is_held_out
 from alner_tui.store.sentences import sentences_by_id
+from alner_tui.store.suggestions import read_suggestions
 from alner_tui.text import Sentence, Span
 from alner_tui.text.terms import Wording
 from alner_tui.tui.labeller.indexing import IndexedScreen
@@ -218,5 +226,8 @@ class ReviewScreen(IndexedScreen):
             doubt = self._doubts[sentence.id]
             parts.append(plain(doubt.describe(sentence.text)).stylize("$accent"))
             places.append((doubt.span.start, doubt.span.end))
+        if self._list == SUGGESTED and spans is None:
+            given = read_suggestions(self.tasks.project.db, self.tasks.ledger.types, [sentence.id])
+            places += [(s.span.start, s.span.end) for s in given.get(sentence.id, ())]
         parts.append(excerpt(sentence.text, spans or (), types, places, _BEFORE, _LENGTH))
         return Content("\n").join([*parts, Content()])
