@@ -20,7 +20,7 @@ _NAME = re.compile(r"(?:[^\W\d_]|[ /&-])+")
 _ITEM_BEFORE = re.compile(r"(?:^|\s)(?:\d\d?[.)]|[-*•#]+)\s+$")
 _FIVE_CAPITALS = re.compile(r"[A-Z][A-Z]{4}")
 _CAPITALS = re.compile(r"(?<!\S)[A-Z]{4,}+(?: [A-Z&/]++(?!\S)){0,5}(?= )")
-_CAPITAL_WORD = re.compile(r"(?<=\s)[^\W\d_a-z]")
+_CAPITAL_WORD = re.compile(r"[^a-z\W\d_](?<=\s.)")
 
 
 def with_breaks(text: str) -> str:
@@ -82,7 +82,7 @@ def _around_capitals(line: str) -> str:
 
 def blocks(text: str) -> Iterator[Offsets]:
     """Runs of lines that only hard wrapping parts."""
-    lines = LINE.findall(text)
+    lines = [*text.splitlines(keepends=True), ""]  # Masking left only CR and LF to end one.
     bare = list(map(str.rstrip, lines))
     # Near the longest line, but not at it: one wide table row must not hide the wrap.
     width = max(sorted(map(len, bare))[-1 - len(lines) // 10], _NARROWEST_WRAP)

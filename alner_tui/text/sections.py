@@ -23,7 +23,7 @@ ITEM = re.compile(r"\s*(?:\(?\d{1,2}[.)](?!\d)|\(?[a-z]\)\s|[-*•·–]+\s|-[A-
 _NAME = r"[^\W\d_](?:[^\W\d_]|[/&'’(), \u0900-\u0dff-]){0,48}"
 _FIELD = re.compile(rf"[ \t]*+([#*=_\[]++ ?)?({_NAME})[*=_\]]*+(?::[*_]*+|：)")
 _DASHED = re.compile(rf"[ \t]*+()({_NAME}?) [-–—](?= )")
-_ALONE = re.compile(rf"(?:[#*=_\[-]{{2,}}+ ?|[#\[] ?)?({_NAME})[ #*=_\]-]*")
+_ALONE = re.compile(rf"(?:[#*=_\[-]{{2,}}+ ?|[#\[] ?)?((?>{_NAME}))[ #*=_\]-]*")
 _PROSE = re.compile(
     r"\b(?:is|are|was|were|has|had|showed|shows|revealed|included|said|states|s?he|they|we)\b", re.I
 )

@@ -12,9 +12,8 @@ HIDDEN = "\u2060"  # Stands for markup.
 TRAILING = "\u034f"  # Stands for the rest of an escape, after the character that it spells.
 
 # Soft hyphens, zero-width spaces and marks of direction are as invisible as those two.
-_INVISIBLE = re.compile(
-    "[\xad\u034f\u061c\u180e\u200b\u200e\u200f\u202a-\u202e\u2060-\u2064\u2066-\u2069\ufeff]+"
-)
+_ONE = "[\xad\u034f\u061c\u180e\u200b\u200e\u200f\u202a-\u202e\u2060-\u2064\u2066-\u2069\ufeff]"
+_INVISIBLE = re.compile(f"{_ONE}{_ONE}*")  # `re` scans for this faster than for one with `+`.
 _TRAIL = re.compile(f"{TRAILING}*")
 
 Edit = tuple[int, int, str]  # A stretch, and what it reads as, which is no longer than it.
