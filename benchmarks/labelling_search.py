@@ -36,6 +36,7 @@ QUERIES = (
     '"of was"',
     "hepat*",
     "in*",
+    "th*",
     "a*",
     "rash OR pruritus OR urticaria",
     "(induced OR toxicity) NOT no",

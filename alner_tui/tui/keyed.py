@@ -36,7 +36,10 @@ class KeyedScreen(Screen[None], inherit_bindings=False):
         raise NotImplementedError
 
     def on_resize(self) -> None:
-        self.footer.update(self.keymap.footer(self.size.width - 2))
+        self.footer.update(self.footer_keys())
+
+    def footer_keys(self) -> Content:
+        return self.keymap.footer(self.size.width - 2)
 
     async def take_key(self, event: events.Key) -> None:
         """It returns once the key has had its whole effect, and any dialog is ready for more."""

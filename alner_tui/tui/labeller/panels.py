@@ -66,13 +66,11 @@ def engine_line(engine: EngineFeed, has_stopped: bool) -> Content:
     if has_stopped:
         return Content.styled("model stopped", "bold $warning")
     latest, doing = engine.latest, _PHASES.get(engine.phase)
-    if latest is None:
-        return Content("model getting ready" + f" {engine.progress:.0%}" * bool(doing))
-    unlearned = "starter model" if engine.has_starter else "no model yet"
-    name = f"model {latest.number}" if latest.cost.spans else unlearned
+    name = "starter model" if engine.has_starter else "no model yet" if latest else "getting ready"
+    name = f"model {latest.number}" if latest and latest.cost.spans else name
     if doing:
         return Content(f"{name} · {doing} {engine.progress:.0%}")
-    return Content(f"{name} · starting" if engine.phase == "starting" else name)
+    return Content(f"{name} · starting" if latest and engine.phase == "starting" else name)
 
 
 def why_line(session: Session, task: Task) -> Content:

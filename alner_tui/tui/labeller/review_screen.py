@@ -25,6 +25,7 @@ from alner_tui.store.sentences import sentences_by_id
 from alner_tui.store.suggestions import read_suggestions
 from alner_tui.text import Sentence, Span
 from alner_tui.text.terms import Wording
+from alner_tui.tui.keymap import key_line
 from alner_tui.tui.labeller.indexing import IndexedScreen
 from alner_tui.tui.labeller.list_keys import REVIEW
 from alner_tui.tui.labeller.panels import excerpt
@@ -38,6 +39,7 @@ HELD_OUT_LIKE = "This sentence tests the model, so it must not steer what the mo
 _ALIKE = "More like it"
 _NOTHING = "Nothing was found. Words must be whole, unless they end in *."
 _BEFORE, _LENGTH = 120, 300  # Characters of a sentence.
+_TYPING = ("Enter", "search"), ("↑ ↓", "another list"), ("Tab", "the sentences"), ("Esc", "back")
 _SYNTAX = (
     'Try: rash OR itch   "dry cough"   hepat*   rash NOT allergy   type:NAME   '
     "section:plan   note:ID   patient:ID"
@@ -134,6 +136,15 @@ class ReviewScreen(IndexedScreen):
         if self._list == _ALIKE:
             return "The sentences that share most of its rarer words. Held-out notes are hidden."
         return ABOUT.get(self._list, _SYNTAX)
+
+    def footer_keys(self) -> Content:
+        """The search line takes every character, so the usual keys do not work in it."""
+        return key_line(_TYPING) if self.focused is self._input else super().footer_keys()
+
+    def on_descendant_focus(self) -> None:
+        self.footer.update(self.footer_keys())
+
+    on_descendant_blur = on_descendant_focus
 
     def state(self) -> object:
         return self.rows.cursor, self._found, self._list, self.rows.is_active, self.focused
