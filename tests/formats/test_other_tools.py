@@ -236,3 +236,8 @@ def test_skip_bad_leaves_out_a_document_with_wrong_offsets(tmp_path):
     run("init", tmp_path / "p")
     assert "1 records left out" in run("import", "-p", tmp_path / "p", file, "--skip-bad").err
     assert [d.id for d in export(tmp_path / "p", tmp_path / "out.jsonl")[0]] == ["1"]
+
+
+def test_a_markdown_fence_around_json_is_named(tmp_path):
+    with pytest.raises(AlnerError, match=r"line 1: .* three backticks"):
+        read(put(tmp_path / "a.jsonl", f"```json\n{lines({'text': NOTE})}```\n"))

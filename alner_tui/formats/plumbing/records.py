@@ -84,7 +84,10 @@ def _parse(text: str, source: Source, where: str = "") -> Any:
     except json.JSONDecodeError as error:
         problem = f"This is not valid JSON: {error.msg.removesuffix(' at')} (column {error.colno})."
         where = where or at_line(source.path, error.lineno)
-        raise AlnerError(problem, "Check that the file is complete.", where) from None
+        remedy = "Check that the file is complete."
+        if text.startswith("```", error.pos):  # As a language model wraps its answer.
+            remedy = "Take out the lines of three backticks."
+        raise AlnerError(problem, remedy, where) from None
     except (RecursionError, ValueError):
         problem = "This JSON is nested too deeply, or holds too long a number."
         raise AlnerError(
