@@ -62,14 +62,14 @@ def main():
     plain = [m._replace(stratum="", boost=1) for m in members]
     print("sample | figure | stated in | covers | mean error | width")
     for name, design in {"by the model": members, "plain": plain}.items():
-        rows = {"precision": [], "f1": []}
+        rows = {"precision": [], "recall": [], "f1": []}
         for _ in range(given.trials):
             drawn = [member._replace(lot=rng.random()) for member in design]
             checks = [gold[number] for number in list(asking_order(drawn))[: given.checks]]
             stated = CheckEvaluator(checks, drawn, ["ADE"]).score(model)
-            figures = stated.sample.precisions.get("ADE"), stated.estimates["ADE"]
-            for figure, estimate in zip(rows, figures, strict=True):
-                if estimate:
+            figures = stated.sample.precisions, stated.sample.recalls, stated.estimates
+            for figure, estimates in zip(rows, figures, strict=True):
+                if estimate := estimates.get("ADE"):
                     (value, low, high), true = estimate, getattr(truth, figure)
                     rows[figure].append((low <= true <= high, value - true, high - low))
         for figure, own in rows.items():

@@ -75,6 +75,7 @@ class CheckEvaluator:
             skipped=self.skipped,
             unasked=len(self.members) - sum(e.types is None for e in self.examples),
             precisions=dict(sample.precisions(rng)),
+            recalls=dict(sample.recalls(rng)),
         )
         return Evaluation(sample.counts(), predicted, estimates, report)
 

@@ -20,11 +20,12 @@ Array = NDArray[np.float64]
 
 
 class _Measure(NamedTuple):
-    """A ratio of sums of (tp, fp, fn), and which of the three it takes ten of."""
+    """A ratio of sums of (tp, fp, fn), which it takes ten of, and an error that lowers it."""
 
     above: tuple[int, int, int]
     below: tuple[int, int, int]
     counted: list[int]
+    error: tuple[int, int, int] = (0, 1, 0)
 
     def of(self, counts: Array) -> Array:
         return np.asarray((counts @ self.above) / (counts @ self.below))
@@ -32,6 +33,7 @@ class _Measure(NamedTuple):
 
 _F1 = _Measure((2, 0, 0), (2, 1, 1), [0, 2])
 _PRECISION = _Measure((1, 0, 0), (1, 1, 0), [0, 1])
+_RECALL = _Measure((1, 0, 0), (1, 0, 1), [0, 2], error=(0, 0, 1))
 
 
 class Observation(NamedTuple):
@@ -83,6 +85,11 @@ class StratifiedSample:
             if self._is_covered(label) and self._outcomes(label)[:, :2].sum() >= FEWEST_SPANS
         }
 
+    def recalls(self, rng: np.random.Generator) -> dict[str, F1Estimate]:
+        """Lenient recall and its interval, for each type that has an F1."""
+        shares, known = self._shares(rng), (t for t in self.types if not self.shortfall(t))
+        return {label: self._estimate([label], _RECALL, shares, rng) for label in known}
+
     def shortfall(self, label: str) -> int:
         """About how many more checks a type needs for its F1, at the rate so far."""
         answered, gold = self._answered(label), self._outcomes(label)[:, ::2].sum()
@@ -120,7 +127,7 @@ class StratifiedSample:
         relevant = spans > 0 if measure is _PRECISION else slice(None)
         heaviest = together * max(own[relevant].max() for own in weights.values())
         draws, unseen = shares @ weighted, heaviest * rng.exponential(size=(_DRAWS, 1))
-        low = np.quantile(measure.of(draws + unseen * (0, 1, 0)), 0.025)
+        low = np.quantile(measure.of(draws + unseen * measure.error), 0.025)
         high = np.quantile(measure.of(draws + unseen * (1, 0, 0)), 0.975)
         figures = measure.of(weighted.sum(axis=0)), low, high
         return F1Estimate(*(round(float(figure), 4) for figure in figures))

@@ -72,6 +72,7 @@ class SampleReport:
     skipped: int = 0  # The checks that nobody would answer, which no score includes.
     unasked: int = 0  # The checks that are left to ask.
     precisions: dict[str, tuple[float, float, float]] = field(default_factory=dict)  # With ends.
+    recalls: dict[str, tuple[float, float, float]] = field(default_factory=dict)
 
     @property
     def scope(self) -> str:

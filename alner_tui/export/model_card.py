@@ -46,22 +46,26 @@ def describe_scores(scores: CardScores | None) -> str:
 
 
 def score_rows(scores: CardScores) -> list[list[str]]:
-    rows = []
+    """A rare type has a precision long before the rest, and a far less certain recall."""
+    rows, sample = [], scores.sample or SampleReport()
     for label, own in scores.types.items():
+        precision, recall = sample.precisions.get(label), sample.recalls.get(label)
         if own is None:
-            rows.append([label, "", *_unscored(scores.sample or SampleReport(), label), ""])
+            too_few = ": ".join(filter(None, ("too few to say", sample.shortfall(label))))
+            rows.append([label, "", _figure(*precision) if precision else "", "", too_few, ""])
             continue
-        f1 = f"{own.f1:.3f}" + (" ({:.2f}-{:.2f})".format(*own.interval) if own.interval else "")
-        figures = (f"{own.precision:.3f}", f"{own.recall:.3f}", f1, f"{own.strict_f1:.3f}")
-        rows.append([label, f"{own.spans:,}", *figures])
+        figures = (
+            precision or [own.precision],
+            recall or [own.recall],
+            [own.f1, *(own.interval or ())],
+            [own.strict_f1],
+        )
+        rows.append([label, f"{own.spans:,}", *(_figure(*figure) for figure in figures)])
     return rows
 
 
-def _unscored(sample: SampleReport, label: str) -> tuple[str, str, str]:
-    """The cells for precision, recall and F1. A rare type has a precision long before the rest."""
-    precision = sample.precisions.get(label)
-    too_few = ": ".join(filter(None, ("too few to say", sample.shortfall(label))))
-    return "{:.3f} ({:.2f}-{:.2f})".format(*precision) if precision else "", "", too_few
+def _figure(value: float, *interval: float) -> str:
+    return f"{value:.3f}" + (" ({:.2f}-{:.2f})".format(*interval) if interval else "")
 
 
 def render_card(card: Card) -> str:

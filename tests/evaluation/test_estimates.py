@@ -36,6 +36,13 @@ def test_intervals_cover_the_truth_where_the_cued_spans_are_the_easy_ones():
     assert fmean(one.f1 for one in found) == pytest.approx(truth, abs=0.04)
 
 
+def test_recall_allows_for_misses_where_few_sentences_were_checked():
+    checks = [seen("marked", ADE, ADE)] * 30 + [seen("")] * 10
+    sample = StratifiedSample(checks, {"marked": 40, "": 1_000}, ["ADE"])
+    rng = np.random.default_rng(0)
+    assert sample.recalls(rng)["ADE"].low < 0.3 and sample.precisions(rng)["ADE"].low > 0.8
+
+
 def test_copies_of_one_check_tell_no_more_than_it_does():
     text = "She came out in a rash on both arms two days after the drug."
     assert families({4: text, 5: "Well.", 6: f"Today: {text}"}) == {4: 4, 5: 5, 6: 4}

@@ -189,3 +189,11 @@ def test_chosen_columns_come_out_with_spans_and_never_with_results(project, tmp_
     LiveEngine(opened := Project(project), opened.settings()).step()
     run("export", "results", "-p", project, "--with-text")
     assert not any(b"Larch" in own.read_bytes() for own in (project / "results").iterdir())
+
+
+def test_a_large_projects_counts_are_right_from_the_start(tmp_path):
+    project, lines = new_project(tmp_path, "ADE"), 5_100  # More than one page of the label log.
+    spans = ((6 * n, 6 * n + 4, "ADE") for n in range(lines))
+    bring(project, [row("a", "Rash.\n" * lines, *spans)], "--sentences", "line")
+    (ledger := Ledger(Project(project))).catch_up()
+    assert ledger.spans["ADE"] == lines

@@ -5,6 +5,7 @@ import pytest
 
 from alner_tui.active.sampling import SampleMember, asking_order, focused, stratum_sizes
 from alner_tui.export.model import export_model
+from alner_tui.export.model_card import score_rows
 from alner_tui.store import Project
 from alner_tui.store.checks import read_checks
 from alner_tui.store.importing import import_documents
@@ -170,8 +171,10 @@ def test_sixty_checks_give_a_rare_types_precision(tmp_path):
     assert engine.step()
     answered = {example.sentence.id for example in read_checks(project).examples}
     label(project, [s for s in next_checks(project, 60) if s.id not in answered][:50], CHECK, gold)
-    precision, low, high = train(project, {}).scores.sample.precisions["Fall"]
+    scores = train(project, {}).scores
+    precision, low, high = scores.sample.precisions["Fall"]
     assert 0.7 < low < precision == high == 1
+    assert all("(" in cell for cell in score_rows(scores)[0][2:5])
 
 
 def test_checks_keep_known_chances_when_a_model_moves_them():
