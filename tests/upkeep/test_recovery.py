@@ -127,13 +127,14 @@ def test_a_full_disk_is_called_that(project, tmp_path, monkeypatch):
 
 
 _WRITER = """
-import sys
+import sys, time
 from pathlib import Path
 from alner_tui.formats.plumbing.output import atomic_folder
 with atomic_folder(Path(sys.argv[1])) as draft:
     (draft / "note.txt").write_text("patient text")
     print(flush=True)
-    sys.stdin.read()
+    for _ in range(6_000):  # One long wait would miss a signal that came just before it.
+        time.sleep(0.01)
 """
 
 
@@ -141,8 +142,7 @@ with atomic_folder(Path(sys.argv[1])) as draft:
 @pytest.mark.parametrize("name", ["SIGTERM", "SIGKILL"])
 def test_a_killed_export_leaves_nothing_past_the_next_one(project, tmp_path, name):
     (out := tmp_path / "out").mkdir()
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    with subprocess.Popen([sys.executable, "-c", _WRITER, out], **pipes) as writer:
+    with subprocess.Popen([sys.executable, "-c", _WRITER, out], stdout=subprocess.PIPE) as writer:
         writer.stdout.readline()
         writer.send_signal(getattr(signal, name))
         writer.wait()
