@@ -1,6 +1,6 @@
 """`alner cases` from no labels: how soon a reviewer finds the events, and how true the audit is.
 
-    python -m benchmarks.review [--notes pool] [--learner features]
+    python -m benchmarks.review [--notes pool] [--learner features] [--train]
 
 A script that knows the gold spans answers the review. It reads a case's sentence, confirms or
 rejects, and adds any other event of that sentence. A note is found once such a sentence is read.
@@ -13,6 +13,7 @@ import re
 import shutil
 import tempfile
 from functools import cache
+from math import ceil
 from pathlib import Path
 from statistics import fmean
 
@@ -45,7 +46,7 @@ CAUSAL = re.compile(
 
 
 class Reading:
-    """The sentences that were read, and the share of the notes with an event found after each."""
+    """The sentences that were read, and the notes with an event that were found."""
 
     def __init__(self, notes, sentences):
         self.events = {
@@ -53,24 +54,23 @@ class Reading:
             for s in sentences
         }
         self.wanted = {name for name, note in notes.items() if note.spans}
-        self.read, self.found, self.curve = set(), set(), []
+        self.read, self.found = set(), {}  # Each note, with the share read by then.
 
     def take(self, sentence):
-        if sentence.id not in self.read:
-            self.read.add(sentence.id)
-            self.found |= {sentence.document} if self.events[sentence.id] else set()
-            self.curve.append(len(self.found) / len(self.wanted))
+        self.read.add(sentence.id)
+        if self.events[sentence.id]:
+            self.found.setdefault(sentence.document, self.share)
         return self.events[sentence.id]
 
     @property
     def share(self):
         return len(self.read) / len(self.events)
 
-    def row(self):
-        stops = (min(int(share * len(self.events)), len(self.curve)) for share in SHARES)
-        most = next((n for n, found in enumerate(self.curve, 1) if found >= 0.9), None)
-        needed = f"{most / len(self.events):.1%}" if most else f"over {self.share:.0%}"
-        return [*(f"{self.curve[stop - 1]:.1%}" for stop in stops), needed]
+    def row(self, among):
+        took = np.sort([self.found.get(name, 1) for name in self.wanted & among])
+        most = took[ceil(0.9 * len(took)) - 1]
+        needed = f"{most:.1%}" if most < 1 else f"over {SHARES[-1]:.0%}"
+        return [*(f"{np.mean(took <= share):.1%}" for share in SHARES), needed]
 
 
 def keyword_order(sentences):
@@ -141,24 +141,19 @@ def review_cases(reading, project, flags, new_patients_only, retrains):
 
 
 def first_drugs(search, notes, sentences):
-    """For each gold event that a finding overlaps, whether its first drug is a gold one."""
+    """How often the first drug of a gold event's likeliest finding is a gold one, or part of it."""
     places, right = {sentence.id: sentence for sentence in sentences}, {}
     for found in search.findings():
         sentence, first = places[found.sentence], "".join(found.drugs[:1]).casefold()
-        for event in notes[sentence.document].spans:
-            if (
-                event.start < sentence.start + found.end
-                and sentence.start + found.start < event.end
-            ):
+        start, end = sentence.start + found.start, sentence.start + found.end
+        for event in notes[sentence.document].spans if sentence.document in notes else ():
+            if event.start < end and start < event.end:
                 gold = [drug.casefold() for drug in event.drugs]
                 is_right = any(first in drug or drug in first for drug in gold) if first else False
                 right.setdefault((sentence.document, event), (is_right, first in gold))
     total = sum(len(note.spans) for note in notes.values())
-    return [
-        total,
-        len(right),
-        *(f"{sum(own) / total:.1%}" for own in zip(*right.values(), strict=True)),
-    ]
+    counts = map(sum, zip(*right.values(), strict=True))
+    return [total, len(right), *(f"{n / len(right):.1%}; {n / total:.1%} of all" for n in counts)]
 
 
 @cache
@@ -171,14 +166,8 @@ def plain_interval(size, read, found):
 
 def audits(has_event, read, times=500):
     """How often the interval holds the truth, and its mean width; then those of plain samples."""
-    rng, size, truth, own, plain, same = (
-        random.Random(0),
-        len(has_event),
-        sum(has_event),
-        [],
-        [],
-        [],
-    )
+    rng, size, truth = random.Random(0), len(has_event), sum(has_event)
+    own, plain, same = [], [], []
     for _ in range(times):
         listed, strata = draw_sample(size, rng), []
         for number in sorted({draw.stratum for draw in listed}):
@@ -200,7 +189,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--notes", default="pool,test", help="pool is the part to tune on")
     parser.add_argument("--learner")
-    parser.add_argument("--no-training", action="store_true", help="re-rank, but never train again")
+    parser.add_argument("--train", action="store_true", help="also train on verdicts; it is slow")
     options = parser.parse_args()
     paths = [CORPORA / "cases" / f"{name}.jsonl" for name in options.notes.split(",")]
     notes = {note.id: note for note in read_documents(paths)}
@@ -210,19 +199,23 @@ def main():
     project = Project(scored)
     search = CaseSearch(open_subject(project, project.settings(flags), "ADE"))
     search.finish()
-    sentences, rows = list(read_sentences(project)), []
+    sentences, readings = list(read_sentences(project)), {}
     for title, new_only in (("every case", False), ("new patients only (`p`)", True)):
         with tempfile.TemporaryDirectory() as folder:
             copy = Project(shutil.copytree(scored, Path(folder) / "project"))
             reading = Reading(notes, sentences)
-            _, left = review_cases(reading, copy, flags, new_only, not options.no_training)
-        rows.append([f"alner, {title}", *reading.row()])
+            _, left = review_cases(reading, copy, flags, new_only, options.train)
+        readings[f"alner, {title}"] = reading
     for title, method in (("Keywords", keywords), ("TF-IDF feedback", relevance_feedback)):
-        rows.append([title, *method(Reading(notes, sentences), sentences).row()])
-    header = ["Sentences read", *(f"{share:.1%}" for share in SHARES), "To find 90%"]
-    print_table(f"Found, of {len(reading.wanted)} notes with an event", header, rows)
-    header = ["Events", "With a finding", "Right, in part", "Right, exactly"]
-    print_table("The first drug", header, [first_drugs(search, notes, sentences)])
+        readings[title] = method(Reading(notes, sentences), sentences)
+    last = {note.id: note for note in read_documents(paths[-1:])}
+    for part, own in {options.notes: notes, paths[-1].stem: last}.items():
+        header = ["Sentences read", *(f"{share:.1%}" for share in SHARES), "To find 90%"]
+        rows = ([title, *each.row(own.keys())] for title, each in readings.items())
+        count = len(reading.wanted & own.keys())
+        print_table(f"{part}: found, of {count} notes with an event", header, rows)
+        header = ["Events", "With a finding", "Right, in part", "Right, exactly"]
+        print_table(f"{part}: the first drug", header, [first_drugs(search, own, sentences)])
     header = ["After reading", "Missed", "Audited", "alner", "Plain, exact", "Plain, same interval"]
     rows = (
         [f"{share:.0%}", f"{sum(own)} of {len(own):,}", read, *audits(own, read)]
