@@ -6,10 +6,11 @@ from alner_tui.learners import load_model
 from alner_tui.store.importing import import_documents
 from alner_tui.store.models import current_model
 from alner_tui.text import Sentence
+from alner_tui.workflows.cases.visit import occurrences
 from alner_tui.workflows.live import LiveEngine
 from alner_tui.workflows.staleness import what_changed
 from alner_tui.workflows.train import train
-from tests.cases.sittings import answer_all, project_of, sitting
+from tests.cases.sittings import answer_all, open_cases, project_of, searched, sitting
 from tests.helpers import DRUGS, toy_documents
 
 REJECTED, CONFIRMED = "Developed nausea after {} at sea.", "The cough came back on {}."
@@ -63,3 +64,15 @@ def test_they_correct_the_starter_with_no_labels(tmp_path, default_encoder):
     model = load_model(current_model(project).folder)
     spans = model.predict([Sentence(0, text) for text in asked]).spans
     assert list(map(bool, spans)) == [False, True]
+
+
+def test_a_confirmed_wording_of_a_new_type_is_sought_in_every_note(tmp_path):
+    notes = ("a", "Had a fall. She slipped."), ("b", "He Slipped on ice."), ("c", "Never slipped.")
+    project = project_of(tmp_path, *notes, types=["Fall"], learner="transformer")
+    running, review = searched(project), sitting(project)
+    review.add_event(occurrences(review.visit.note, "slipped"))
+    answer_all(review)
+    while running.step():
+        pass
+    assert [case.patient for case in running.cases()] == ["b"]
+    assert open_cases(project) == [("b", "Slipped")]

@@ -91,7 +91,9 @@ class CaseSearch:
             return
         self._revision, book, verdicts = now, self.subject.book, self.subject.book.verdicts
         self.subject.refresh()
-        self._needs_ranking |= self.subject.book is not book or book.verdicts != verdicts
+        if self.subject.book is not book or book.verdicts != verdicts:
+            self._needs_ranking = True
+            self._model.learn_terms()
         if (imports := count_imports(self._db)) != self._imports:
             self._imports, self._states = imports, note_states(self._db)
             self._has_new_findings = self._needs_ranking = True

@@ -11,11 +11,13 @@ from alner_tui import __version__
 from alner_tui.active.seeds import derive
 from alner_tui.errors import AlnerError
 from alner_tui.learners import Learner, Progress, Training, load_model, save_model
+from alner_tui.learners.registry import LEARNERS
 from alner_tui.lexicon import Lexicon
 from alner_tui.store.cases.findings import FindingsCache
 from alner_tui.store.sharing import umask_of
 from alner_tui.store.training import TrainingData
 from alner_tui.text import Example
+from alner_tui.text.view import readable
 from alner_tui.workflows.cases.scoring import NoteScorer
 from alner_tui.workflows.cases.subject import Subject
 from alner_tui.workflows.learning import project_learner, project_starter
@@ -53,17 +55,31 @@ class CaseModel:
         said = cache.read("model") or {}
         self._taught = _Taught(**said) if said.get("inputs") == inputs else _Taught(inputs=inputs)
         self._scorer: NoteScorer | None = None
+        self._wordings: list[str] = []
+        self.learn_terms()
 
     @property
     def name(self) -> str:
         """It changes whenever the findings may."""
-        return short_hash(self._taught.model_dump())
+        return short_hash(self._taught.model_dump(), [] if self.is_informed else self._wordings)
 
     @property
     def is_informed(self) -> bool:
         """Whether it knows the type from the starter or from training, and not only its terms."""
         known = self._starter.types if self._starter else {}
         return self._subject.label in known or bool(self._taught.answers)
+
+    def learn_terms(self) -> None:
+        """Until a model knows the type, each newly confirmed wording is sought in every note."""
+        if self.is_informed:
+            return
+        label, verdicts = self._subject.label, TrainingData(self._subject.project).verdicts()
+        spans = ((e, span) for e in verdicts for span in e.spans if span.label == label)
+        said = sorted({readable(e.sentence.text[span.start : span.end]) for e, span in spans})
+        is_known = self._given_terms.holds(label, said)
+        new = [words for words, known in zip(said, is_known, strict=True) if not known]
+        if new != self._wordings:
+            self._wordings, self._scorer = new, None
 
     def scorer(self) -> NoteScorer:
         if self._scorer is None:
@@ -72,7 +88,7 @@ class CaseModel:
                 with suppress(AlnerError, OSError):
                     model = load_model(folder)
                 self._taught = self._taught if model else _Taught(inputs=self._taught.inputs)
-            if not model and self._starter and self._starter.types:
+            if not model and self.is_informed:
                 model = self._learner.fit(Training((), self._subject.settings.seeds[0]))
             self._scorer = NoteScorer(self._subject, model, self._terms())
         return self._scorer
@@ -85,7 +101,9 @@ class CaseModel:
             any(span.label == label for example in own for span in example.spans)
             for own in (labels, verdicts)
         )
-        is_enough = has_labels or (has_cases and len(verdicts) >= _FEWEST_VERDICTS)
+        # Without an encoder, a few judged words say nothing of any others.
+        can_learn = has_cases and LEARNERS[self._subject.settings.learner].has_encoder
+        is_enough = has_labels or (can_learn and len(verdicts) >= _FEWEST_VERDICTS)
         return is_enough and len(labels) + len(verdicts) >= _GROWTH * self._taught.answers
 
     def train(self, progress: Progress) -> None:
@@ -118,8 +136,13 @@ class CaseModel:
         labels = [example for example in map(narrowed, data.examples()) if example.types]
         return labels, [e for e in map(narrowed, data.verdicts()) if e.spans or e.rejected]
 
+    @cached_property
+    def _given_terms(self) -> Lexicon:
+        label = self._subject.label
+        return self._subject.lexicon | Lexicon.of([(label, label.replace("_", " ").lower())])
+
     def _terms(self) -> Lexicon:
-        """The lexicon's, the type's own name, and the spans that the model was taught."""
-        label, taught = self._subject.label, self._examples() if self._taught.answers else ()
-        terms = self._subject.lexicon | Lexicon.of([(label, label.replace("_", " ").lower())])
-        return terms.grown(example for own in taught for example in own)
+        """The lexicon's, the type's own name, and the spans that were confirmed or taught."""
+        taught = self._examples() if self._taught.answers else ()
+        confirmed = Lexicon.of((self._subject.label, words) for words in self._wordings)
+        return (self._given_terms | confirmed).grown(example for own in taught for example in own)
