@@ -14,6 +14,7 @@ from alner_tui.store.removal import remove
 from alner_tui.store.training import TrainingData
 from alner_tui.text import Document, Sentence, Span
 from alner_tui.workflows.cases.guesses import guesses
+from alner_tui.workflows.cases.review import Review
 from alner_tui.workflows.cases.scoring import NoteScorer
 from alner_tui.workflows.cases.visit import occurrences
 from tests.cases.sittings import (
@@ -74,6 +75,24 @@ def test_next_month_asks_only_what_is_new(tmp_path, monkeypatch):
         ("c", "rash", "confirmed"),
         ("c", "rash", "rejected"),
     ]
+
+
+def test_last_months_unlikely_cases_wait_until_the_new_notes_are_scored(tmp_path):
+    project = project_of(tmp_path, ("a", BLEED), ("b", "He has a cough."))
+    sitting(project).decide(True)
+    add_notes(project, ("c", RASH))
+    review = Review(subject_of(project), "me", 0)
+    review.poll()
+    assert review.visit is None
+    searched(project)
+    review.poll()
+    assert review.visit.note.patient == "c"
+
+
+def test_a_known_event_is_counted_without_its_degree_or_site(tmp_path):
+    names = subject_of(project_of(tmp_path, ("a", RASH))).names
+    said = ["Severe myalgia in both thighs", "rise in zorbin"]
+    assert [names.event(words).shown for words in said] == ["myalgia", "rise in zorbin"]
 
 
 def test_a_verdict_outlasts_an_amendment_and_the_cache(tmp_path):

@@ -14,6 +14,7 @@ _QUALIFIER = re.compile(
     r"|grade \w+|\w+ ?[- ] ?(?:induced|associated|related)) )+(?=\w)",
     re.IGNORECASE,
 )
+_SITE = re.compile(r" (?:in|of|on|over) .*", re.IGNORECASE)  # As in `myalgia in both thighs`.
 _MOST_MERGES = 20  # Names that are merged in a circle must still end.
 
 
@@ -60,8 +61,8 @@ class Names:
     def unmerged(self, kind: NameKind, words: str) -> Name:
         qualifier = _QUALIFIER.match(words) if kind == "event" else None
         bare = words[qualifier.end() :] if qualifier else words
-        whole, part = self._concepts.find(self._labels[kind], [words, bare])
-        if concept := whole or part:
+        forms = [words, bare, _SITE.sub("", bare)] if kind == "event" else [words]
+        if concept := next(filter(None, self._concepts.find(self._labels[kind], forms)), None):
             return Name(term_key(concept.name), concept.name, concept.code)
         is_acronym = bare.isupper() and len(bare) <= 5
         shown = bare if is_acronym else " ".join(map(_lowered, bare.split()))

@@ -103,17 +103,15 @@ class CaseScreen(KeyedScreen):
 
     def _idle(self) -> Content:
         review, status = self.review, self.review.queue.status
+        has_more = status.open_cases and not review.new_patients_only
         if review.audit:
             said = "No note of the audit is left. {summary} shows what it found."
-        elif status.phase or (status.open_cases and not review.new_patients_only):
+        elif status.phase or review.has_unscored_notes() or has_more:
             said = "Looking for cases…"
         elif review.subject.book.verdicts:
             said = "No case is waiting. {audit} audits the other patients, and {summary} sums up."
         else:
-            said = (
-                "Nothing was found. Add terms with `alner lexicon add`, or press {audit} to read "
-            )
-            said += "a random sample."
+            said = "Nothing was found. Add terms with `alner lexicon add`, or audit with {audit}."
         return Content(said.format_map(self.keymap))
 
     def _guide(self, visit: Visit | None) -> Content:

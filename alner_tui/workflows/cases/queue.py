@@ -7,6 +7,8 @@ from typing import NamedTuple
 from alner_tui.analysis.cases.casebook import Case, Casebook
 from alner_tui.store.cases.findings import Finding, FindingsCache
 
+LIKELY = 0.1  # The chance from which a case counts as worth reading.
+
 _QUEUED = 300  # Cases: enough for several people to go on if the search is busy or has stopped.
 _MENTIONS = 30  # Of each.
 

@@ -15,7 +15,7 @@ from alner_tui.store.database import revision, transaction
 from alner_tui.store.pool import count_imports, is_current
 from alner_tui.text.tokens import Offsets
 from alner_tui.workflows.cases.auditing import current_audit, unread_notes
-from alner_tui.workflows.cases.queue import CaseQueue
+from alner_tui.workflows.cases.queue import LIKELY, CaseQueue
 from alner_tui.workflows.cases.subject import Subject
 from alner_tui.workflows.cases.visit import Visit, added_case
 
@@ -33,10 +33,9 @@ class Review:
 
     def __init__(self, subject: Subject, reviewer: str, seat: int) -> None:
         self.subject, self.reviewer, self._seat = subject, reviewer, seat
-        self._db, self.queue = (
-            subject.project.db,
-            CaseQueue(FindingsCache(subject.project, subject.label)),
-        )
+        self._db = subject.project.db
+        self.queue = CaseQueue(FindingsCache(subject.project, subject.label))
+        self._is_returning = bool(subject.book.verdicts)
         self.visit: Visit | None = None
         self.audit: Audit | None = None  # While the reviewer is in it.
         self.new_patients_only = False
@@ -152,14 +151,17 @@ class Review:
         if self.audit:
             self.audit = None
         else:
-            status = self.queue.status
-            if can_wait and (status.unscored or status.imports != count_imports(self._db)):
+            if can_wait and self.has_unscored_notes():
                 return "An audit can start once every note has been scored."
             if not (audit := current_audit(self.subject)):
                 return "There is nobody to audit: every patient has a case, or has been read."
             self.audit = audit
         self._advance()
         return None
+
+    def has_unscored_notes(self) -> bool:
+        status = self.queue.status
+        return bool(status.unscored) or status.imports != count_imports(self._db)
 
     def _mark(self, audit: Audit, note: int, reviewer: str | None) -> None:
         mark_read(self._db, audit.wave, note, reviewer)
@@ -191,10 +193,11 @@ class Review:
             )
             return
         book, skipped = self.subject.book, []
+        # The dregs of an earlier sitting must not come before this month's likely cases.
+        least = LIKELY if self._is_returning and self.has_unscored_notes() else 0
         for case in self.queue.cases:
-            if book.case_of(case.evidence) or (
-                self.new_patients_only and book.has_event(case.patient)
-            ):
+            is_known = self.new_patients_only and book.has_event(case.patient)
+            if case.chance < least or is_known or book.case_of(case.evidence):
                 continue
             if self._key(case) in self._skipped:
                 skipped.append(case)

@@ -13,7 +13,7 @@ from alner_tui.store.cases.notes import Note, NoteState, note_states, read_note
 from alner_tui.store.database import revision
 from alner_tui.store.pool import count_imports
 from alner_tui.workflows.cases.feedback import MOST_RANKED, Feedback
-from alner_tui.workflows.cases.queue import CaseQueue, Status, write_risks
+from alner_tui.workflows.cases.queue import LIKELY, CaseQueue, Status, write_risks
 from alner_tui.workflows.cases.subject import Subject
 from alner_tui.workflows.cases.teaching import CaseModel
 from alner_tui.workflows.phases import PhaseWatcher, unwatched
@@ -21,7 +21,6 @@ from alner_tui.workflows.phases import PhaseWatcher, unwatched
 _FIRST_CHUNK, _CHUNK = 400, 1_500  # Sentences that are scored between two rankings.
 _RANKING_SHARE = 0.15  # Of the time, at most, while notes are waiting to be scored.
 _JUDGED = 0.1  # What a finding still adds to its patient's risk once it is rejected or ruled out.
-_LIKELY = 0.1
 _CHECK_EVERY = 25  # Verdicts, between two looks at whether the model is due to be trained.
 
 
@@ -151,7 +150,7 @@ class CaseSearch:
     def _publish(self, phase: str, share: float) -> None:
         began, cases = time.monotonic(), self.cases()
         unscored = sum(number not in self._notes for number in self._states)
-        likely = sum(case.chance >= _LIKELY for case in cases)
+        likely = sum(case.chance >= LIKELY for case in cases)
         status = Status(phase, share, len(cases), likely, unscored, self._imports)
         CaseQueue.write(self._cache, status, cases, self.subject.book)
         if not unscored:
