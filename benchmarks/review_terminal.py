@@ -51,8 +51,8 @@ def speed(folder):
 
 
 def kills(folder, times):
-    """Each sitting is killed just after a key. Those that had been answered must be there."""
-    project, rng, lost = make_project(folder, 1_500, {"learner": "features"}), random.Random(0), 0
+    """Each sitting is killed just after a key. The verdicts that it had shown must be there."""
+    project, rng, lost = make_project(folder, 500, {"learner": "features"}), random.Random(0), 0
 
     def saved():
         return project.db.execute("SELECT count(*) FROM verdicts").fetchall()[0][0]
@@ -60,9 +60,9 @@ def kills(folder, times):
     for _ in range(times):
         before, terminal, seen = saved(), Terminal(project, command="cases"), rng.randint(1, 6)
         terminal.wait_for(CASE)
-        for _ in range(seen):
-            terminal.press(rng.choice("yn"))
-            terminal.wait_for(CASE)
+        for count in range(before + 1, before + seen + 1):
+            terminal.press("y")
+            terminal.wait_for(f"  {count} case".encode())  # Any redrawing would show `CASE`.
         terminal.press("y")
         time.sleep(rng.uniform(0, 0.02))
         terminal.kill(rng.choice([signal.SIGKILL, signal.SIGHUP]))

@@ -41,7 +41,8 @@ def _runs(
     """The first word, the last word and the chance of each."""
     chances = np.minimum(begins + insides, 1)
     free = {place for place, word in enumerate(words) if word.lower() not in _BREAKS}
-    seeds = np.flatnonzero(chances >= max(_LEAST, _LEAST_SHARE * chances.max())).tolist()
+    least = max(_LEAST, _LEAST_SHARE * float(chances.max()))
+    seeds = np.flatnonzero(chances >= least).tolist()
     for seed in sorted(seeds, key=lambda place: -chances[place]):
         if seed not in free or not _can_bound(words[seed]):
             continue
