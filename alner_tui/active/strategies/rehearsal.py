@@ -155,7 +155,7 @@ def _on_the_pool(rehearsal: Rehearsal) -> Iterator[Trial]:
             return
         features = rehearsal.features(reserve, model, bought)
         rows = _varied_batch(features, options.rehearsal_size, pool.rng)
-        bought += pool.buy([reserve.pop(row) for row in sorted(rows, reverse=True)])
+        bought += pool.buy([reserve.pop(row) for row in sorted(map(int, rows), reverse=True)])
         model = rehearsal.train(bought, model)
         after = micro_f1(model, rehearsal.judge)
         yield Trial(features=rows_of(features, rows), gain=after - before)

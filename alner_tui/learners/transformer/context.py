@@ -1,9 +1,10 @@
 """What the encoder reads: sentences among their neighbours, under their heading."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
-from alner_tui.text import Sentence
+from alner_tui.text import Example, Sentence
 from alner_tui.text.tokens import split_words
 
 
@@ -29,6 +30,17 @@ def inputs_of(
     for rows in sharing.values():
         inputs.append(_in_passage(sentences[next(iter(rows.values()))].passage, rows, words))
     return inputs
+
+
+def are_scattered(examples: Sequence[Example]) -> bool:
+    """Whether they make up less than half of the passages that hold them."""
+    sentences = [example.sentence for example in examples]
+    words = [sentence.words for sentence in sentences]
+    return sum(len(own.words) for own in inputs_of(sentences, words, True)) > 2 * sum(map(len, words))
+
+
+def alone(sentence: Sentence) -> Sentence:
+    return replace(sentence, passage=())
 
 
 def _in_passage(

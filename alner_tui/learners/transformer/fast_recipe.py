@@ -1,6 +1,7 @@
 """`--recipe fast`: a high rate on the upper layers, swapped mentions, batches of like length."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 import torch
@@ -9,18 +10,21 @@ from transformers import PretrainedConfig
 
 from alner_tui.learners.base import Training
 from alner_tui.learners.swapping import swap_mentions
+from alner_tui.learners.transformer.context import alone, are_scattered
 from alner_tui.learners.transformer.encoder import layers_of
 from alner_tui.learners.transformer.model import TransformerModel
 from alner_tui.learners.transformer.objective import Objective
 from alner_tui.learners.transformer.optimiser import adamw, clipped_step
 from alner_tui.learners.transformer.pieces import batches_by_length
 from alner_tui.learners.transformer.soft_labels import Prior, soft_labels, trust_in
+from alner_tui.text import Example
 
 WINDOW = 512
 EPOCHS = 6
 THRESHOLD = 0.3  # A little under half of a good F1, which is the bar that makes F1 highest.
 _FEWEST_STEPS = 60  # A handful of sentences needs more passes than that.
 _PIECES_A_BATCH = 384
+_DRILLS = 5  # Further passes an epoch over the sentences that hold a type which the starter lacks.
 _HEAD_RATE = 6e-3
 _SWAP_SHARE = 0.3
 _LEAST_PACE = 0.15  # The share of the rates that is left where the labels agree with the starter.
@@ -83,19 +87,26 @@ def _steps(
 ) -> Iterator[tuple[float, Objective, list[int]]]:
     """Each step's place in the schedule, and its inputs."""
     rng, examples = np.random.default_rng(training.seed), training.examples
-    plain = Objective(model, examples)
-    words = sum(len(own.words) for own in plain.inputs)
-    has_context = words > 2 * sum(len(example.sentence.words) for example in examples)
+    if not model.reads_passages:
+        examples = [replace(example, sentence=alone(example.sentence)) for example in examples]
+        prior = prior._replace(text=[*map(alone, prior.text)])
+    plain, has_context = Objective(model, examples), are_scattered(examples)
     budget, usual = _IN_CONTEXT if has_context else (_PIECES_A_BATCH, EPOCHS)
     steps_an_epoch = len(batches_by_length(plain.sizes, plain.sizes, budget))
+    drills: list[Example] = []
     if trust.keys() != {*model.types}:
         usual = max(usual, _FEWEST_STEPS // steps_an_epoch)
+        # A new type needs more passes than passages allow, and a sentence alone is cheap.
+        bare = [replace(e, sentence=alone(e.sentence)) for e in examples]
+        marked = [e for e in bare if any(span.label not in trust for span in e.spans)]
+        drills = (bare + marked * _DRILLS) * has_context
     epochs = model.settings.epochs or (2 if training.start else usual)
     # A brief continuation is compared with others like it, by gaps that more text would blur.
     prior = prior._replace(text=()) if training.start else prior
     soft = soft_labels(model.types, examples, prior, trust, epochs, rng)
     for epoch in range(epochs):
         swapped = swap_mentions(examples, _SWAP_SHARE, rng, prior.terms)
+        swapped += swap_mentions(drills, _SWAP_SHARE, rng, prior.terms)
         objective = Objective(model, swapped, soft[epoch])
         # Lengths are blurred, so that batches differ between epochs.
         keys = objective.sizes * rng.uniform(0.9, 1.1, len(objective.sizes))

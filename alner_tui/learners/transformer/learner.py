@@ -8,9 +8,11 @@ from functools import cached_property
 import torch
 
 from alner_tui.learners.base import Resources, Training
+from alner_tui.learners.starter import ROLES
 from alner_tui.learners.swapping import terms_in
 from alner_tui.learners.transformer import fast_recipe, paper_recipe
 from alner_tui.learners.transformer.calibration import with_ranges
+from alner_tui.learners.transformer.context import are_scattered
 from alner_tui.learners.transformer.encoder import fingerprint, keep_layers, load_encoder
 from alner_tui.learners.transformer.ensemble import Ensemble, lesson
 from alner_tui.learners.transformer.hardware import Hardware
@@ -58,6 +60,7 @@ class TransformerLearner:
         if not (usual.types and training.examples):
             return usual
         large = student._untrained(usual.types)
+        large.reads_passages = usual.reads_passages
         text = lesson(usual, self.resources.text)
         fast_recipe.train(large, training, Prior(text, self._prior.terms, usual, is_student=True))
         large = with_ranges(large, [example.sentence for example in training.examples])
@@ -83,6 +86,11 @@ class TransformerLearner:
             return model
         if not training.examples and self._prior.teacher:
             return self._prior.teacher
+        if start:
+            model.reads_passages = start.reads_passages
+        elif not model.reads_passages:
+            # Context must be learned from somewhere. A few scattered labels do better without it.
+            model.reads_passages = not are_scattered(training.examples)
         torch.manual_seed(training.seed)  # The first fit has just made the starter.
         fast_recipe.train(model, training, self._prior)
         training.progress(1)
@@ -93,6 +101,8 @@ class TransformerLearner:
     ) -> TransformerModel:
         types = tuple(sorted(labels))
         tagger = Tagger(deepcopy(start.tagger.encoder if start else self.encoder), types)
+        if not self.continues:
+            tagger.expect_few_spans()
         if self._starter_weights:
             self._starter_weights.set_head(tagger, self.starter_types)
         tagger.to(self.hardware.device)
@@ -100,7 +110,8 @@ class TransformerLearner:
             tagger.inherit(start.tagger)
         model = TransformerModel(types, tagger, self.window_tokenizer, self.settings, self.hardware)
         if not self.continues:
-            model.reads_passages, model.threshold = True, fast_recipe.THRESHOLD
+            model.reads_passages = any(own in ROLES for own in self.starter_types.values())
+            model.threshold = fast_recipe.THRESHOLD
         return model
 
     @cached_property

@@ -105,6 +105,9 @@ class TransformerModel:
         self, sentences: Sequence[Sentence], progress: Progress, each: Map
     ) -> tuple[Floats, Floats]:
         """Each word's emissions, and each sentence's vector."""
+        if not self.types:  # It would take a whole pass to find nothing.
+            words, width = count_words(sentences).sum(), self.tagger.head.in_features
+            return np.zeros((words, 1), np.float32), np.zeros((len(sentences), width), np.float32)
         inputs = inputs_of(sentences, [s.words for s in sentences], self.reads_passages)
         windows = self.window_tokenizer.windows([own.words for own in inputs])
         sizes, bounds = count_pieces(windows), np.r_[0, np.cumsum(count_words(sentences))].tolist()

@@ -11,6 +11,8 @@ from alner_tui.learners.transformer.fast.dropout import Dropout
 from alner_tui.learners.transformer.pieces import Batch
 from alner_tui.text.bio import tag_names
 
+_UNTRAINED_LOG_ODDS = -4.0
+
 
 class Tagger(nn.Module):
     """The torch module: an encoder, a linear layer that scores each word's tags, and a CRF."""
@@ -34,6 +36,11 @@ class Tagger(nn.Module):
         for name, module in list(self.encoder.named_modules()):
             if isinstance(module, nn.Dropout):
                 self.encoder.set_submodule(name, Dropout(share).train(module.training))
+
+    @torch.no_grad()
+    def expect_few_spans(self) -> None:
+        """Otherwise the first steps bend the whole encoder towards marking nothing."""
+        self.head.weight[0], self.head.bias[0], self.head.bias[1:] = 0, 0, _UNTRAINED_LOG_ODDS
 
     @torch.no_grad()
     def inherit(self, older: "Tagger") -> None:

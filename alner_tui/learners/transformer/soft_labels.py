@@ -24,6 +24,7 @@ from alner_tui.text.passages import passage_id
 
 _PATIENCE = 20  # The flat contradictions that halve the trust in the starter.
 _SUSPECTS = 2  # Times the prevalence: the share of sentences too suspect to be negatives.
+_AS_NEGATIVE = 0.25  # The weight of a guessed negative, beside 1 for a labelled one.
 _PASSAGES = 0.6  # Random passages an epoch, for each labelled one.
 _SURELY_NOT, _SURELY = 0.05, 0.9
 _COMPARED = 3_000  # Unlabelled sentences by which a type's prevalence is judged.
@@ -88,7 +89,7 @@ def soft_labels(
     for column, label in enumerate(types):
         if label not in trust:
             weights = _as_negatives(label, examples, relevance, len(sentences))
-            targets[:, column, 0] = weights.repeat(lengths)
+            targets[:, column, 0] = _AS_NEGATIVE * weights.repeat(lengths)
     labels = iter(map(SoftLabel, sentences, np.split(targets, np.cumsum(lengths)[:-1])))
     always = [next(labels) for _ in beside]
     by_epoch = ([*always, *(next(labels) for _ in own)] for own in drawn)

@@ -17,7 +17,6 @@ from alner_tui.learners.starter import ROLES, TYPES, read_tensors
 from alner_tui.learners.transformer.encoder import keep_layers
 from alner_tui.learners.transformer.network import Tagger
 
-_UNKNOWN = -4.0  # The log-odds at which the tags of a type that the starter lacks begin.
 
 
 def signature(encoder: PreTrainedModel) -> Tensor:
@@ -64,7 +63,6 @@ class StarterWeights:
         for scores in tagger.crf.parameters():
             scores.zero_()
         weight, bias = tagger.head.weight, tagger.head.bias
-        weight[0], bias[0], bias[1:] = 0, 0, _UNKNOWN
         for label, own in types.items():
             head, first = heads[own], tagger.tags.index(f"B-{label}")
             if own in ROLES and "Condition" in types.values():
