@@ -3,6 +3,7 @@
     python benchmarks/rare_first.py [CORPUS...] [--parts selection,system,...]
 
 selection  the features learner on every side: ten seeds
+halves     against every paper strategy that is cheap to run: features learner, three seeds
 system     the default transformer, on the first two corpora (random on the first): three seeds
 cases      from no labels, with no --rare and with no lexicon: features learner, three seeds
 ablation   less each part, for two rounds: features learner, five seeds
@@ -27,12 +28,14 @@ from alner_tui.evaluation.statistics import estimate, paired
 
 OURS = "rare-first"
 RIVAL = "density"  # Chosen once, on a document split of the pools.
+RIVALS = "density m-ade m-focusade u-ent d-cos r-cos lc mnlp idiv idd dki".split()
 CASES = {
     "From no labels": {"initial": "0", "rounds": 6},
     "No `--rare`": {"rare": ""},
     "No lexicon": {"starter_lexicons": False},
 }
 ABLATIONS = {
+    "relevance": Tuning(hunting=False),
     "need": Tuning(need=0),
     "rare weight": Tuning(common=1),
     "lexicon cues": Tuning(term=0),
@@ -128,6 +131,19 @@ def selection(sources, options):
         plot(found, options.plot)
 
 
+def halves(sources, options):
+    rows = []
+    for source in sources:
+        study = Study(source, options.work / "paper1", learner="features")
+        found = played(study, [OURS, "random", *RIVALS], options.seeds or range(3), options)
+        best = max(RIVALS, key=lambda name: fmean(f1(found[name])))
+        figures = (f1(found[OURS], 2), f1(found[OURS]), f1(found["random"]), f1(found[best]))
+        rows.append([source.name, *(f"{fmean(own):.3f}" for own in figures), best])
+        rows[-1].append(lead(f1(found[OURS], 2), f1(found[best])))
+    header = ["Corpus", "Round 2", "Round 4", "Random, 4", "Best paper strategy, 4", "Which"]
+    print_table("Lenient rare-type F1", [*header, "Round 2 less the best"], rows)
+
+
 def system(sources, options):
     found = {
         source.name: played(
@@ -196,7 +212,9 @@ def plot(found, path):
 
 
 def main():
-    parts = {part.__name__: part for part in (selection, system, cases, ablation, shortlist)}
+    parts = {
+        part.__name__: part for part in (selection, halves, system, cases, ablation, shortlist)
+    }
     arguments = parser(__doc__, ["phee", "cdr-rare", "tac"])
     arguments.add_argument("--parts", default=",".join(parts))
     arguments.add_argument("--seeds", type=numbers)

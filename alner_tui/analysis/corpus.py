@@ -85,7 +85,7 @@ def _plain(text: str) -> str:
 
 
 class _Survey:
-    def __init__(self, project: Project, split: str, train: "_Survey | None") -> None:
+    def __init__(self, project: Project, split: str, train: _Survey | None) -> None:
         self.train = train
         self.statistics = SplitStatistics(types=Counter(dict.fromkeys(project.types().names, 0)))
         self.checks = self.statistics.checks

@@ -24,7 +24,7 @@ class Result:
         default_factory=dict, repr=False, compare=False
     )
 
-    def with_run(self, run: Run) -> "Result":
+    def with_run(self, run: Run) -> Result:
         """The same rounds, and the scores already worked out, under the run's latest state."""
         return replace(self, run=run)
 

@@ -52,7 +52,7 @@ def doubts(
         print(f"Nothing is doubted. The search needs {needed}, some with spans.", file=sys.stderr)
 
 
-def _record(doubt: "Doubt", sentence: "Sentence") -> dict[str, Any]:
+def _record(doubt: Doubt, sentence: Sentence) -> dict[str, Any]:
     """Offsets count from the note's start."""
     from alner_tui.text.spans import encode_span
 

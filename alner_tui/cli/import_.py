@@ -117,7 +117,7 @@ def import_(
     _print_counts(added, split or "train")
 
 
-def _print_counts(added: "ImportCounts", asked: str) -> None:
+def _print_counts(added: ImportCounts, asked: str) -> None:
     if added.rewritten:
         names = printable(", ".join(added.rewritten))
         print(f"Note: these share little with their earlier versions: {names}.", file=sys.stderr)

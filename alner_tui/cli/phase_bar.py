@@ -19,7 +19,7 @@ class PhaseBar(Progress):
         self._task = self.add_task("loading", total=1)
         self._phase, self._began, self._first_share, self._logged = "", 0.0, 0.0, 0.0
 
-    def __enter__(self) -> "PhaseBar":
+    def __enter__(self) -> PhaseBar:
         super().__enter__()
         return self
 

@@ -62,7 +62,7 @@ def simulate(
     run_and_print(Project(project), flags)
 
 
-def run_and_print(project: "Project", flags: Mapping[str, Any]) -> None:
+def run_and_print(project: Project, flags: Mapping[str, Any]) -> None:
     from alner_tui.cli.run_output import RunProgress, print_runs
     from alner_tui.workflows.simulate import simulate
 

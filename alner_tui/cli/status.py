@@ -41,7 +41,7 @@ def status(
         print(f"The project is empty. Next: alner import -p {project} PATH")
 
 
-def _print_counts(splits: Mapping[str, "SplitStatistics"]) -> None:
+def _print_counts(splits: Mapping[str, SplitStatistics]) -> None:
     from alner_tui.cli.tables import print_table
 
     counts = [statistics.as_json() for statistics in splits.values()]
@@ -50,7 +50,7 @@ def _print_counts(splits: Mapping[str, "SplitStatistics"]) -> None:
     print_table(["", *splits], rows)
 
 
-def _print_findings(splits: Mapping[str, "SplitStatistics"], most: int) -> None:
+def _print_findings(splits: Mapping[str, SplitStatistics], most: int) -> None:
     from alner_tui.analysis.corpus import CHECKS
     from alner_tui.cli.tables import printable
 

@@ -34,7 +34,7 @@ def train(
     print(f"Next: alner export model -p {project} -o DIR")
 
 
-def print_card(card: "Card") -> None:
+def print_card(card: Card) -> None:
     from alner_tui.export.model_card import (
         SCORE_COLUMNS,
         describe_scores,

@@ -22,7 +22,7 @@ class Budget:
     unit: Unit
 
     @classmethod
-    def parse(cls, text: str) -> "Budget":
+    def parse(cls, text: str) -> Budget:
         match = re.fullmatch(r"(\d{1,12}(?:\.\d+)?)\s*([tm%]?)", text.strip().lower())
         if not match or not float(match[1]):
             raise ValueError(

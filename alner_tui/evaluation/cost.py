@@ -18,7 +18,7 @@ class Cost:
     spans: float = 0
     seconds: float = 0.0
 
-    def __add__(self, other: "Cost") -> "Cost":
+    def __add__(self, other: Cost) -> Cost:
         return Cost(
             self.sentences + other.sentences,
             self.tokens + other.tokens,

@@ -50,10 +50,10 @@ class _Node(BaseModel):
     text: str | None = None
     infons: dict[str, Any] | None = None
     locations: list[dict[str, Any]] = []
-    passages: list["_Node"] = []
-    sentences: list["_Node"] = []
-    annotations: list["_Node"] = []
-    relations: list["_Node"] = []
+    passages: list[_Node] = []
+    sentences: list[_Node] = []
+    annotations: list[_Node] = []
+    relations: list[_Node] = []
 
     def as_element(self, tag: str) -> Element:
         element = Element(tag)

@@ -64,7 +64,7 @@ def from_parquet(source: Source) -> Iterator[Document] | None:
             with ParquetFile(source.path) as file:
                 rows = (row for batch in file.iter_batches(256) for row in batch.to_pylist())
                 yield from ((f"{source.path}, row {n}", row) for n, row in enumerate(rows, 1))
-        except (pyarrow.ArrowException, UnicodeError, OSError):
+        except pyarrow.ArrowException, UnicodeError, OSError:
             raise damaged(source.path, "Parquet file") from None
 
     try:

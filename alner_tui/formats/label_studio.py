@@ -93,7 +93,7 @@ def from_cells(cells: dict[str, str], where: str) -> Record:
         if re.match(r'\s*\[\s*\{\s*"', cell) and name != "text":
             try:
                 row[name] = json.loads(cell)
-            except (ValueError, RecursionError):
+            except ValueError, RecursionError:
                 problem = f"The cell '{name}' holds labels that are not valid JSON."
                 raise AlnerError(problem, "Export the project again.", where) from None
     return row

@@ -172,7 +172,7 @@ def _detailed(span: Span, where: str, row: dict[str, str]) -> Span:
         if all(type(edge) is int for start, end in detailed.pieces for edge in (start, end)):
             hash(detailed)
             return detailed
-    except (ValueError, TypeError, AttributeError, RecursionError):
+    except ValueError, TypeError, AttributeError, RecursionError:
         pass
     raise AlnerError("The cell 'details' cannot be read.", "Correct it, or empty it.", where)
 

@@ -74,7 +74,7 @@ def _contents(path: Path) -> tuple[bytes, bytes]:
                 names = {name.lower(): name for name in archive.namelist()}
                 (note,) = (names[name] for name in names if name.endswith(".xmi"))
                 return archive.read(note), archive.read(names[TYPE_SYSTEM])
-        except (zipfile.BadZipFile, zlib.error, ValueError, KeyError, RuntimeError):
+        except zipfile.BadZipFile, zlib.error, ValueError, KeyError, RuntimeError:
             problem = "This is not a zip of one .xmi file and its TypeSystem.xml."
             raise AlnerError(problem, "Unpack it, and import the folder.", path) from None
     names_tried = ("TypeSystem.xml", TYPE_SYSTEM, "typeSystem.xml")

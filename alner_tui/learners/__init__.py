@@ -53,7 +53,7 @@ def load_model(folder: Path) -> TrainedModel:
     try:
         manifest = json.loads((folder / _MANIFEST).read_bytes())
         version, learner, types = manifest["format"], manifest["learner"], manifest["types"]
-    except (OSError, ValueError, KeyError, TypeError):
+    except OSError, ValueError, KeyError, TypeError:
         raise AlnerError(f"There is no readable {_MANIFEST} here.", remedy, folder) from None
     if version not in (1, MODEL_FORMAT) or learner not in LEARNERS:
         raise AlnerError("A later release made this model.", "Upgrade alner.", folder)

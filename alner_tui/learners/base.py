@@ -41,7 +41,7 @@ class Training:
     examples: Sequence[Example]
     seed: int
     validation: Sequence[Example] = ()
-    start: "TrainedModel | None" = None  # Continue from this model, where the learner can.
+    start: TrainedModel | None = None  # Continue from this model, where the learner can.
     progress: Progress = silent
     is_round: bool = False  # A later round may continue from the model, so keep what that needs.
     verdicts: Sequence[Example] = ()  # Only the words of their `spans` and `rejected` are known.

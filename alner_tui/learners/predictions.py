@@ -4,15 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
-from typing import TypeVar
 
 import numpy as np
 
 from alner_tui.learners.chain import Floats, Ints
 from alner_tui.text import Sentence, Span
 from alner_tui.text.arrays import tagged_runs, word_offsets
-
-Item = TypeVar("Item")
 
 
 def count_words(sentences: Sequence[Sentence]) -> Ints:
@@ -60,7 +57,7 @@ class Predictions:
     def _runs(self) -> tuple[Ints, Ints, Ints]:
         return tagged_runs(self.tags, self.firsts)
 
-    def _by_sentence(self, for_each_span: list[Item]) -> list[list[Item]]:
+    def _by_sentence[Item](self, for_each_span: list[Item]) -> list[list[Item]]:
         bounds = [*np.searchsorted(self._runs[0], self.firsts).tolist(), len(for_each_span)]
         return [for_each_span[first:stop] for first, stop in pairwise(bounds)]
 
@@ -69,7 +66,7 @@ class Predictions:
         (firsts, lasts, kinds), (starts, ends) = self._runs, self.offsets
         labels = map(self.types.__getitem__, kinds.tolist())
         return self._by_sentence(
-            [*map(Span, starts[firsts].tolist(), ends[lasts].tolist(), labels)]
+            [*map(Span, starts[firsts].tolist(), ends[lasts].tolist(), labels, strict=True)]
         )
 
     @cached_property
@@ -92,7 +89,7 @@ class Predictions:
         """Sentences by types: how many spans begin there, on average over all readings."""
         return self.sum_by_sentence(self.marginals[:, 1::2])
 
-    def marked_from(self, threshold: float) -> "Predictions":
+    def marked_from(self, threshold: float) -> Predictions:
         """With each word in a span if its likeliest type has at least this chance."""
         words, begins = np.arange(len(self.tags)), 1 + 2 * self.type_marginals.argmax(axis=1)
         continues = self.marginals[words, begins + 1] > self.marginals[words, begins]

@@ -63,7 +63,7 @@ class ConceptTable:
     edges: Positions
 
     @classmethod
-    def build(cls, terms: Terms) -> "ConceptTable":
+    def build(cls, terms: Terms) -> ConceptTable:
         known = {term: concept for term, concept in terms.items() if concept}
         claims: dict[int, tuple[str, list[Concept]]] = {}
         for key, (term, concept) in zip(_hashed(known).tolist(), known.items(), strict=True):
@@ -114,7 +114,7 @@ class Concepts:
         )
 
     @classmethod
-    def load(cls, path: Path) -> "Concepts":
+    def load(cls, path: Path) -> Concepts:
         return cls(
             (label, ConceptTable(HashSet(keys), *rest))
             for label, (keys, *rest) in load_arrays(path)

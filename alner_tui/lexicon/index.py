@@ -142,7 +142,7 @@ class HashSet:
         self.hashes = hashes
 
     @classmethod
-    def of(cls, *parts: Hashes) -> "HashSet":
+    def of(cls, *parts: Hashes) -> HashSet:
         hashes = np.sort(np.concatenate([np.empty(0, np.uint64), *parts]))
         return cls(hashes[np.r_[True, hashes[1:] != hashes[:-1]][: len(hashes)]])
 
@@ -178,17 +178,17 @@ class TermIndex:
     bag_words: HashSet
 
     @classmethod
-    def build(cls, terms: Sequence[str]) -> "TermIndex":
+    def build(cls, terms: Sequence[str]) -> TermIndex:
         firsts = range(0, len(terms) or 1, _TERMS_AT_ONCE)
         return cls.union([cls._of(terms[first : first + _TERMS_AT_ONCE]) for first in firsts])
 
     @classmethod
-    def union(cls, indexes: Sequence["TermIndex"]) -> "TermIndex":
+    def union(cls, indexes: Sequence[TermIndex]) -> TermIndex:
         kinds = zip(*(index.sets for index in indexes), strict=True)
         return cls(*(HashSet.of(*(part.hashes for part in parts)) for parts in kinds))
 
     @classmethod
-    def _of(cls, terms: Iterable[str]) -> "TermIndex":
+    def _of(cls, terms: Iterable[str]) -> TermIndex:
         spellings, acronyms = [], []
         for split in map(split_words, terms):
             if len(split) == 1 and (acronym := _hash_acronym(split[0])):
@@ -223,7 +223,7 @@ class TermIndex:
     def sets(self) -> tuple[HashSet, ...]:
         return self.phrases, self.prefixes, self.bags, self.bag_words
 
-    def __or__(self, other: "TermIndex") -> "TermIndex":
+    def __or__(self, other: TermIndex) -> TermIndex:
         return TermIndex.union([self, other])
 
     def longest_phrases(self, words: Words) -> Positions:

@@ -29,22 +29,22 @@ class Lexicon:
         self.indexes = dict(sorted((indexes or {}).items()))
 
     @classmethod
-    def of(cls, entries: Iterable[tuple[str, str]]) -> "Lexicon":
+    def of(cls, entries: Iterable[tuple[str, str]]) -> Lexicon:
         """From (type, term) pairs."""
         terms = defaultdict(list)
         for label, term in entries:
             terms[label].append(term)
         return cls({label: TermIndex.build(found) for label, found in terms.items()})
 
-    def __or__(self, other: "Lexicon") -> "Lexicon":
+    def __or__(self, other: Lexicon) -> Lexicon:
         shared = self.indexes.keys() & other.indexes.keys()
         merged = {label: self.indexes[label] | other.indexes[label] for label in shared}
         return Lexicon(self.indexes | other.indexes | merged)
 
-    def only(self, labels: Collection[str]) -> "Lexicon":
+    def only(self, labels: Collection[str]) -> Lexicon:
         return Lexicon({label: index for label, index in self.indexes.items() if label in labels})
 
-    def grown(self, examples: Iterable[Example]) -> "Lexicon":
+    def grown(self, examples: Iterable[Example]) -> Lexicon:
         """With the spans labelled so far as further terms."""
         return self | Lexicon.of(
             (span.label, _as_term(example.sentence.text, span))
@@ -107,7 +107,7 @@ class Lexicon:
         save_arrays(path, {label: [part.hashes for part in own.sets] for label, own in indexes})
 
     @classmethod
-    def load(cls, path: Path) -> "Lexicon":
+    def load(cls, path: Path) -> Lexicon:
         return cls({label: TermIndex(*map(HashSet, own)) for label, own in load_arrays(path)})
 
 

@@ -36,7 +36,7 @@ class TermSource:
             elif line.strip():
                 raise malformed(kind, shape, at_line(self.path, number))
 
-    def beside(self, pattern: str) -> "TermSource | None":
+    def beside(self, pattern: str) -> TermSource | None:
         found = (
             path
             for path in sorted(self.path.parent.iterdir())

@@ -73,7 +73,7 @@ def is_backup(path: Path) -> bool:
     try:
         with zipfile.ZipFile(path) as archive:
             return archive.comment == _MARK
-    except (zipfile.BadZipFile, OSError):
+    except zipfile.BadZipFile, OSError:
         return False
 
 
@@ -93,7 +93,7 @@ def restore(path: Path, root: Path) -> Project:
                 with zipfile.ZipFile(path) as archive:
                     archive.extractall(draft)
             _check_copy(draft, path)
-        except (zipfile.BadZipFile, zlib.error, EOFError):
+        except zipfile.BadZipFile, zlib.error, EOFError:
             raise _damaged(path) from None
     make_private(root, is_new)
     for own in sorted(root.rglob("*")):

@@ -61,7 +61,7 @@ def _check_notes_and_labels(project: Project) -> None:
         for table in ("verdicts", "suggestions"):
             for row in paged(db, f"SELECT id, span FROM {table}"):
                 parse_span(json.loads(row["span"]), types)
-    except (ValueError, KeyError, TypeError):
+    except ValueError, KeyError, TypeError:
         raise damaged(path, "overwritten in places") from None
 
 
@@ -85,7 +85,7 @@ def _has_sound_runs(project: Project) -> bool:
             return False
         for run in store.runs():
             store.rounds(run.id), store.selections(run.id), store.predictions(run.id)
-    except (ValueError, KeyError, TypeError):
+    except ValueError, KeyError, TypeError:
         return False
     except (AlnerError, sqlite3.Error) as error:
         if is_damage(error):
@@ -146,5 +146,5 @@ def _is_whole(path: Path) -> bool:
     try:
         with zipfile.ZipFile(path) as archive:
             return archive.testzip() is None
-    except (zipfile.BadZipFile, zlib.error, EOFError):
+    except zipfile.BadZipFile, zlib.error, EOFError:
         return False

@@ -72,5 +72,5 @@ def read_doubts(project: Project, types: TypeTable, least: float) -> tuple[int, 
         stored = json.loads((project.root / "cache" / _FILE).read_bytes())
         doubts = (parse(*row) for row in stored["doubts"] if row[1] >= least)
         return int(stored["read_to"]), list(filter(None, doubts))
-    except (OSError, ValueError, KeyError, TypeError):
+    except OSError, ValueError, KeyError, TypeError:
         return 0, []

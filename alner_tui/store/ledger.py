@@ -168,7 +168,7 @@ class Ledger:
             self.read_to = rows[-1]["id"]
         return has_changed or bool(rows)
 
-    def read_all(self) -> "Ledger":
+    def read_all(self) -> Ledger:
         self.catch_up()
         return self
 

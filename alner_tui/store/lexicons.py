@@ -11,7 +11,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 from uuid import uuid4
 from zipfile import BadZipFile
 
@@ -29,8 +29,6 @@ from alner_tui.store.project import Project
 from alner_tui.store.types import add_type
 
 _FORMAT = 1
-
-Index = TypeVar("Index", Lexicon, Concepts)
 
 
 @dataclass(frozen=True)
@@ -56,7 +54,7 @@ def stored_lexicons(project: Project) -> list[Stored]:
             if head["format"] > _FORMAT:
                 raise AlnerError("A later release added this lexicon.", "Upgrade alner.", path)
             found.append(Stored(path, head["origin"], head["digest"], head["counts"]))
-        except (ValueError, KeyError, TypeError):
+        except ValueError, KeyError, TypeError:
             raise _damaged(path) from None
     return found
 
@@ -113,7 +111,7 @@ def _concepts(rows: Sequence[Mapping[str, Any]]) -> Concepts:
     return Concepts(tables)
 
 
-def _indexed(
+def _indexed[Index: (Lexicon, Concepts)](
     project: Project,
     stored: Stored,
     kind: type[Index],
@@ -127,7 +125,7 @@ def _indexed(
         with stored.path.open("rb") as file:
             rows = {row["type"]: row for row in [json.loads(line) for line in file][1:]}
         index = build([rows[type_id] for type_id in stored.counts])
-    except (ValueError, LookupError, TypeError):
+    except ValueError, LookupError, TypeError:
         raise _damaged(stored.path) from None
     index.save(draft := path.with_suffix(f".{uuid4().hex}"))
     draft.replace(path)

@@ -82,10 +82,10 @@ class Card(BaseModel):
     files: dict[str, str] = {}  # The SHA-256 of each.
 
     @classmethod
-    def read(cls, folder: Path) -> "Card":
+    def read(cls, folder: Path) -> Card:
         try:
             return cls.model_validate_json((folder / CARD).read_bytes())
-        except (FileNotFoundError, NotADirectoryError, ValidationError):
+        except FileNotFoundError, NotADirectoryError, ValidationError:
             remedy = _remedy(folder, "Give a folder made by `alner export model`.")
             raise AlnerError(f"There is no readable {CARD} here.", remedy, folder) from None
 
@@ -127,7 +127,7 @@ def current_model(project: Project) -> Current | None:
     try:
         said = json.loads(pointer.read_bytes())
         folder, flags = pointer.parent / said["folder"], said["flags"]
-    except (FileNotFoundError, ValueError, KeyError, TypeError):  # It can be trained again.
+    except FileNotFoundError, ValueError, KeyError, TypeError:  # It can be trained again.
         return None
     return Current(folder, flags) if folder.is_dir() else None
 

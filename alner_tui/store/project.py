@@ -35,7 +35,7 @@ class Project:
     @classmethod
     def create(
         cls, root: Path, types: Sequence[str] = (), settings: Mapping[str, Any] | None = None
-    ) -> "Project":
+    ) -> Project:
         if (root / "project.db").exists():
             raise AlnerError("This is already a project.", "Choose another folder.", root)
         check_type_names(types)

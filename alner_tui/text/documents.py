@@ -57,7 +57,7 @@ class Sentence:
     section: str = field(default="", repr=False)
     group: str = ""
     # The run of its document's sentences that a model reads it in, itself among them.
-    passage: tuple["Sentence", ...] = field(default=(), repr=False, compare=False)
+    passage: tuple[Sentence, ...] = field(default=(), repr=False, compare=False)
 
     @property
     def end(self) -> int:

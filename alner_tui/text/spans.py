@@ -23,7 +23,7 @@ class Span:
     attributes: Attributes = field(default=(), repr=False)
     drugs: tuple[str, ...] = field(default=(), repr=False)
 
-    def __lt__(self, other: "Span") -> bool:
+    def __lt__(self, other: Span) -> bool:
         place = (other.start, other.end, other.label, other.fragments)
         return (self.start, self.end, self.label, self.fragments) < place
 
@@ -31,14 +31,14 @@ class Span:
     def pieces(self) -> tuple[Offsets, ...]:
         return self.fragments or ((self.start, self.end),)
 
-    def overlaps(self, other: "Span") -> bool:
+    def overlaps(self, other: Span) -> bool:
         return self.start < other.end and other.start < self.end
 
-    def shifted(self, by: int) -> "Span":
+    def shifted(self, by: int) -> Span:
         moved = tuple((start + by, end + by) for start, end in self.fragments)
         return Span(self.start + by, self.end + by, self.label, moved, self.attributes, self.drugs)
 
-    def clipped(self, start: int, end: int) -> "Span | None":
+    def clipped(self, start: int, end: int) -> Span | None:
         """The part within the bounds, if there is one."""
         pieces = [(max(a, start), min(b, end)) for a, b in self.pieces if a < end and start < b]
         if not pieces:

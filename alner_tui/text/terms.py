@@ -27,11 +27,11 @@ class Term(NamedTuple):
     is_prefix: bool = False
 
     @classmethod
-    def exactly(cls, text: str) -> "Term":
+    def exactly(cls, text: str) -> Term:
         return cls(tuple(search_words(text)))
 
     @classmethod
-    def of(cls, text: str) -> "Term":
+    def of(cls, text: str) -> Term:
         """As it is typed, with a `*` after a prefix."""
         return cls(tuple(search_words(text)), text.endswith("*"))
 

@@ -16,7 +16,7 @@ def strategy_name(strategy: Strategy, taken: Collection[str] = ()) -> str:
     name = re.sub(r"\W", "", getattr(function, "__name__", type(function).__name__))
     try:
         source = inspect.getsource(function)
-    except (OSError, TypeError):  # It was typed at a prompt, or is no function.
+    except OSError, TypeError:  # It was typed at a prompt, or is no function.
         source = ""
     names = (f"{name}@{short_hash(source, number)[:6]}" for number in count())
     return next(name for name in names if name not in taken)

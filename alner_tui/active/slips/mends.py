@@ -28,10 +28,10 @@ class Run(NamedTuple):
     kind: int
     is_ragged: bool = False
 
-    def overlaps(self, other: "Run") -> bool:
+    def overlaps(self, other: Run) -> bool:
         return self.first < other.stop and other.first < self.stop
 
-    def shifted(self) -> list["Run"]:
+    def shifted(self) -> list[Run]:
         """With one end moved by a word."""
         first, stop = self.first, self.stop
         ends = (first - 1, stop), (first + 1, stop), (first, stop - 1), (first, stop + 1)

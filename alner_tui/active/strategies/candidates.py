@@ -55,7 +55,7 @@ class Candidates:
     def __len__(self) -> int:
         return len(self.sentences)
 
-    def narrowed(self, sentences: Sequence[Sentence]) -> "Candidates":
+    def narrowed(self, sentences: Sequence[Sentence]) -> Candidates:
         """The same round, asked of other sentences."""
         return replace(self, sentences=sentences, progress=silent)
 
@@ -68,7 +68,7 @@ class Candidates:
         return "predictions" in vars(self)
 
     @cached_property
-    def seen(self) -> "Candidates":
+    def seen(self) -> Candidates:
         """The labelled sentences, as the model and the lexicon see them."""
         return self.narrowed([example.sentence for example in self.labelled])
 

@@ -59,7 +59,7 @@ def rare_first(pool: Candidates, tuning: Tuning = Tuning()) -> Iterator[Pick]:  
 
 
 def _by_doubt(
-    pool: Candidates, words: "_Words", chances: Floats, relevant: dict[str, Floats], tuning: Tuning
+    pool: Candidates, words: _Words, chances: Floats, relevant: dict[str, Floats], tuning: Tuning
 ) -> Iterator[Pick]:
     """Greedily: each pick lowers the worth of its words, and the need of its types."""
     counts = count_types(pool.labelled)

@@ -55,7 +55,7 @@ class Rehearsal:
     seed: int
 
     @classmethod
-    def of(cls, pool: Candidates, split: RehearsalSplit) -> "Rehearsal":
+    def of(cls, pool: Candidates, split: RehearsalSplit) -> Rehearsal:
         labelled = {example.sentence.id: example for example in pool.labelled}
         base, judge = (
             [labelled[i] for i in ids if i in labelled] for ids in (split["base"], split["judge"])
@@ -146,8 +146,8 @@ def _on_the_pool(rehearsal: Rehearsal) -> Iterator[Trial]:
             "A rehearsal on the pool buys labels, which only a simulation has.",
             "Set meta_model.rehearsal to labelled.",
         )
-    rows = pool.rng.permutation(len(pool))[:_LARGEST_RESERVE].tolist()
-    reserve = [pool.sentences[row] for row in rows]
+    drawn = pool.rng.permutation(len(pool))[:_LARGEST_RESERVE].tolist()
+    reserve = [pool.sentences[row] for row in drawn]
     model, bought = rehearsal.checkpoint, list[Example]()
     before = micro_f1(model, rehearsal.judge)
     for _ in range(options.rehearsal_batches):
@@ -155,7 +155,7 @@ def _on_the_pool(rehearsal: Rehearsal) -> Iterator[Trial]:
             return
         features = rehearsal.features(reserve, model, bought)
         rows = _varied_batch(features, options.rehearsal_size, pool.rng)
-        bought += pool.buy([reserve.pop(row) for row in sorted(map(int, rows), reverse=True)])
+        bought += pool.buy([reserve.pop(row) for row in sorted(rows.tolist(), reverse=True)])
         model = rehearsal.train(bought, model)
         after = micro_f1(model, rehearsal.judge)
         yield Trial(features=rows_of(features, rows), gain=after - before)

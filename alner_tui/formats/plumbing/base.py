@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, TypeVar
+from typing import Any, Literal, NamedTuple
 
 from alner_tui.errors import AlnerError
 from alner_tui.formats.plumbing.files import filled_lines, read_text, unpacked_name
@@ -16,7 +16,6 @@ WITHOUT_TEXT = "notes without text skipped"
 
 Notices = Counter[str]  # What was ignored or changed, and how often: {"relations ignored": 12}.
 SpansAs = Literal["labels", "suggestions"]
-Fact = TypeVar("Fact")
 
 
 @dataclass(frozen=True)
@@ -56,7 +55,7 @@ class Source:
     labels: Path | None = None
     skipped: list[AlnerError] = field(default_factory=list)
     # Every file of the same reading. `peers[0].once` finds a fact about them all.
-    peers: list["Source"] = field(default_factory=list, repr=False, compare=False)
+    peers: list[Source] = field(default_factory=list, repr=False, compare=False)
     _facts: dict[object, Any] = field(default_factory=dict, init=False, repr=False)
 
     @property
@@ -101,11 +100,11 @@ class Source:
         )
         return replace(document, spans=(), labelled=(), suggestions=offered)
 
-    def rehearsal(self) -> "Source":
+    def rehearsal(self) -> Source:
         """The same file, for a reading that counts nothing."""
         return replace(self, notices=Counter(), skipped=[])
 
-    def once(self, find: Callable[["Source"], Fact]) -> Fact:
+    def once[Fact](self, find: Callable[[Source], Fact]) -> Fact:
         """A fact about the whole file, found when it is first asked for."""
         if find not in self._facts:
             self._facts[find] = find(self)

@@ -54,7 +54,7 @@ class _Unpacker(io.RawIOBase):
     def readinto(self, buffer: Any) -> int:
         try:
             count = self._file.readinto(buffer)
-        except (EOFError, gzip.BadGzipFile, zlib.error):
+        except EOFError, gzip.BadGzipFile, zlib.error:
             problem = "This gzip file is damaged or cut short."
             raise AlnerError(problem, "Copy or pack it again.", self._path) from None
         check_unpacked_size(self._path, self._size, self._file.tell())

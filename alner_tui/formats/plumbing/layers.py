@@ -131,5 +131,5 @@ def _started(project: Path) -> set[tuple[str, str]]:
             for note in (*facts.get("source_documents", ()), *facts.get("annotation_documents", ()))
             if note["state"] not in ("FINISHED", "CURATION_FINISHED")
         }
-    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
+    except ValueError, KeyError, TypeError, AttributeError, RecursionError:
         raise AlnerError("This file is damaged.", "Export the project again.", path) from None

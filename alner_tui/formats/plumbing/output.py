@@ -8,13 +8,11 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO, TextIO, TypeVar
+from typing import BinaryIO, TextIO
 
 from alner_tui.errors import AlnerError
 from alner_tui.formats.plumbing.drafts import clear_drafts, draft_of, scratch_folder
 from alner_tui.formats.plumbing.files import unpacked_name
-
-Value = TypeVar("Value")
 
 STDOUT = Path("-")
 
@@ -76,7 +74,7 @@ def _is_within(path: Path, source: Path) -> bool:
     return path.is_file() and any(own.is_file() and own.samefile(path) for own in source.rglob("*"))
 
 
-def spreadsheet_safe(cell: Value) -> Value | str:
+def spreadsheet_safe[Value](cell: Value) -> Value | str:
     """Text that a spreadsheet would run as a formula gets an apostrophe in front; numbers stay."""
     if not isinstance(cell, str) or _NUMBER.fullmatch(cell):
         return cell

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterator
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ValidationError
 
@@ -12,7 +12,6 @@ from alner_tui.formats.plumbing.files import check_line, open_text, read_text, r
 from alner_tui.text import Document
 
 Record = dict[str, Any]
-Shape = TypeVar("Shape", bound=BaseModel)
 
 _ENCODER = json.JSONEncoder(ensure_ascii=False, check_circular=False)
 
@@ -88,14 +87,14 @@ def _parse(text: str, source: Source, where: str = "") -> Any:
         if text.startswith("```", error.pos):  # As a language model wraps its answer.
             remedy = "Take out the lines of three backticks."
         raise AlnerError(problem, remedy, where) from None
-    except (RecursionError, ValueError):
+    except RecursionError, ValueError:
         problem = "This JSON is nested too deeply, or holds too long a number."
         raise AlnerError(
             problem, "Check that it is the right file.", where or source.path
         ) from None
 
 
-def shaped(shape: type[Shape], record: object, where: str) -> Shape:
+def shaped[Shape: BaseModel](shape: type[Shape], record: object, where: str) -> Shape:
     try:
         return shape.model_validate(record)
     except ValidationError as error:

@@ -94,7 +94,7 @@ def _find_header(top: list[Row], keys: set[str]) -> tuple[tuple[bool, int], Row]
     return (bool(named), width(header)), header
 
 
-def _is_spaced(view: "_Separated", header: list[str]) -> bool:
+def _is_spaced(view: _Separated, header: list[str]) -> bool:
     """Whether a space follows each separator, as in a table that was typed."""
     rows = [cells for _, cells in _top(view) if len(cells) >= len(header) > 1]
     return bool(rows) and all(cells[1][:1] == " " != cells[0][:1] for cells in rows)
@@ -163,7 +163,7 @@ class _Parquet:
                 rows = chain.from_iterable(zip(*batch, strict=True) for batch in columns)
                 for number, row in enumerate(chain([file.schema_arrow.names], rows)):
                     yield number, [_as_text(value) for value in row]
-        except (pyarrow.ArrowException, UnicodeError):
+        except pyarrow.ArrowException, UnicodeError:
             raise damaged(self.path, "Parquet file") from None
 
 
@@ -193,7 +193,7 @@ def _sheets(path: Path) -> Iterator[list[Row]]:
                 sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
                 rows = sheet.to_python(skip_empty_area=False)
                 yield [(n, [_as_text(value) for value in row]) for n, row in enumerate(rows, 1)]
-    except (CalamineError, zipfile.BadZipFile):
+    except CalamineError, zipfile.BadZipFile:
         raise damaged(path, "workbook") from None
 
 

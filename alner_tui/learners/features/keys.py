@@ -41,12 +41,12 @@ class Block(NamedTuple):
     items: Ints  # The item that each word has.
 
     @classmethod
-    def of(cls, keys_by_item: Sequence[Keys], items: Ints) -> "Block":
+    def of(cls, keys_by_item: Sequence[Keys], items: Ints) -> Block:
         sizes = np.fromiter(map(len, keys_by_item), np.intp, len(keys_by_item))
         return cls(np.concatenate([keys_of([]), *keys_by_item]), sizes, items)
 
     @classmethod
-    def of_values(cls, name: str, values: Keys | Ints, items: Ints) -> "Block":
+    def of_values(cls, name: str, values: Keys | Ints, items: Ints) -> Block:
         """One attribute an item."""
         return cls(joined(keys_of([name]), values), np.ones(len(values), np.intp), items)
 

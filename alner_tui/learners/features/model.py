@@ -79,6 +79,6 @@ def load(folder: Path, types: tuple[str, ...]) -> FeatureModel:
         with np.load(folder / "crf.npz", allow_pickle=False) as arrays:
             chain = Chain(arrays["start"], arrays["transitions"], arrays["end"])
             return FeatureModel(types, extractor, arrays["attributes"], arrays["weights"], chain)
-    except (OSError, ValueError, KeyError, EOFError, BadZipFile):
+    except OSError, ValueError, KeyError, EOFError, BadZipFile:
         remedy = "Copy the whole folder again, or repeat `alner export model`."
         raise AlnerError("A file of this model is missing or damaged.", remedy, folder) from None

@@ -97,7 +97,7 @@ class Vectors:
             np.savez(file, **arrays)
 
     @classmethod
-    def load(cls, path: Path) -> "Vectors":
+    def load(cls, path: Path) -> Vectors:
         with np.load(path, allow_pickle=False) as file:
             arrays = dict(file)
         words = [arrays.pop(name) for name in ("vocabulary", "skip_gram", "word_clusters")]

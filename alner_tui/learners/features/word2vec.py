@@ -43,7 +43,7 @@ def read_word2vec(path: Path) -> tuple[list[str], Floats]:
                 raise AlnerError(problem, f"A GloVe file needs that line added. {REMEDY}", path)
             wanted, size = min(int(header[1]), _MOST_WORDS), int(header[2])
             entries = list(islice(read(file, size, path), wanted))
-    except (EOFError, OSError, lzma.LZMAError, zlib.error):
+    except EOFError, OSError, lzma.LZMAError, zlib.error:
         problem = "This file is damaged, or not packed as its name says."
         raise AlnerError(problem, "Copy it again.", path) from None
     if len(entries) < wanted:

@@ -94,6 +94,6 @@ def has_seen(weights: Path, texts: Iterable[str]) -> bool:
 def read_tensors(weights: Path) -> dict[str, np.ndarray]:
     try:
         return load_file(weights)
-    except (OSError, SafetensorError):
+    except OSError, SafetensorError:
         remedy = "Set starter to false, or to a file that `python -m starter.build` made."
         raise AlnerError("The starter model cannot be read.", remedy, weights) from None

@@ -36,7 +36,8 @@ def are_scattered(examples: Sequence[Example]) -> bool:
     """Whether they make up less than half of the passages that hold them."""
     sentences = [example.sentence for example in examples]
     words = [sentence.words for sentence in sentences]
-    return sum(len(own.words) for own in inputs_of(sentences, words, True)) > 2 * sum(map(len, words))
+    read = sum(len(own.words) for own in inputs_of(sentences, words, reads_passages=True))
+    return read > 2 * sum(map(len, words))
 
 
 def alone(sentence: Sentence) -> Sentence:

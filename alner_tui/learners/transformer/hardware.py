@@ -26,7 +26,7 @@ class Hardware:
     has_int8: bool  # For scoring.
 
     @classmethod
-    def choose(cls, settings: TransformerSettings) -> "Hardware":
+    def choose(cls, settings: TransformerSettings) -> Hardware:
         """`auto` takes the first accelerator that passes a trial step, or else the processor."""
         for name in [*_accelerators(), "cpu"] if settings.device == "auto" else [settings.device]:
             try:
@@ -37,7 +37,7 @@ class Hardware:
         raise AlnerError(problem, "Set transformer.device to auto.")
 
     @classmethod
-    def _tried(cls, device: torch.device, precision: str) -> "Hardware":
+    def _tried(cls, device: torch.device, precision: str) -> Hardware:
         is_auto = precision == "auto"
         is_half = _holds(lambda: _has_bfloat16(device)) if is_auto else precision == "bfloat16"
         dtype = torch.bfloat16 if is_half else torch.float32

@@ -66,7 +66,7 @@ class TransformerLearner:
         large = with_ranges(large, [example.sentence for example in training.examples])
         return Ensemble(usual, large, usual.types)
 
-    def _student(self) -> "TransformerLearner":
+    def _student(self) -> TransformerLearner:
         own = {"encoder": self.settings.large_encoder, "layers": None, "lowercase": None}
         settings = self.resources.settings.model_copy(
             update={"transformer": self.settings.model_copy(update=own)}

@@ -43,7 +43,7 @@ class Tagger(nn.Module):
         self.head.weight[0], self.head.bias[0], self.head.bias[1:] = 0, 0, _UNTRAINED_LOG_ODDS
 
     @torch.no_grad()
-    def inherit(self, older: "Tagger") -> None:
+    def inherit(self, older: Tagger) -> None:
         """Take over what another head and CRF learned of the tags that both have."""
         mine = torch.tensor([n for n, tag in enumerate(self.tags) if tag in older.tags])
         theirs = torch.tensor([older.tags.index(self.tags[n]) for n in mine])

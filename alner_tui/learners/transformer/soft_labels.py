@@ -90,7 +90,9 @@ def soft_labels(
         if label not in trust:
             weights = _as_negatives(label, examples, relevance, len(sentences))
             targets[:, column, 0] = _AS_NEGATIVE * weights.repeat(lengths)
-    labels = iter(map(SoftLabel, sentences, np.split(targets, np.cumsum(lengths)[:-1])))
+    labels = iter(
+        map(SoftLabel, sentences, np.split(targets, np.cumsum(lengths)[:-1]), strict=True)
+    )
     always = [next(labels) for _ in beside]
     by_epoch = ([*always, *(next(labels) for _ in own)] for own in drawn)
     return [[label for label in own if label.targets.any()] for own in by_epoch]

@@ -18,7 +18,6 @@ from alner_tui.learners.transformer.encoder import keep_layers
 from alner_tui.learners.transformer.network import Tagger
 
 
-
 def signature(encoder: PreTrainedModel) -> Tensor:
     """Enough of its weights to know an encoder by, whatever its folder is called."""
     weights: Tensor = encoder.get_input_embeddings().weight  # type: ignore[assignment]

@@ -44,7 +44,7 @@ class Finding:
         return [getattr(self, name) for name in self.__slots__]
 
     @classmethod
-    def decode(cls, values: list[Any]) -> "Finding":
+    def decode(cls, values: list[Any]) -> Finding:
         sentence, start, end, text, patient, imported, chance, drugs, cues = values
         return cls(sentence, start, end, text, patient, imported, chance, tuple(drugs), cues)
 
@@ -73,7 +73,7 @@ class FindingsCache:
         """None if it is absent or damaged."""
         try:
             return json.loads((self.folder / f"{name}.json").read_bytes())
-        except (FileNotFoundError, ValueError):
+        except FileNotFoundError, ValueError:
             return None
 
     def written(self, name: str) -> int:

@@ -62,7 +62,7 @@ class _Node:
         if role not in (Role.STOP, Role.IGNORE):
             self.cues.add(name)
 
-    def found_in(self, words: Sequence[str]) -> Iterator[tuple[int, int, "_Node"]]:
+    def found_in(self, words: Sequence[str]) -> Iterator[tuple[int, int, _Node]]:
         """Each phrase among the words, with its first word and the one after its last."""
         for first in compress(count(), map(self.following.__contains__, words)):
             node: _Node | None = self
@@ -72,7 +72,7 @@ class _Node:
                 if node.roles:
                     yield first, stop + 1, node
 
-    def at(self, words: Iterable[str]) -> "_Node":
+    def at(self, words: Iterable[str]) -> _Node:
         node = self
         for word in words:
             node = node.following.get(word) or node.following.setdefault(word, _Node())

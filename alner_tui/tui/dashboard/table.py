@@ -4,7 +4,7 @@ Textual's DataTable measures every cell and has no column that stretches or give
 """
 
 from collections.abc import Callable, Hashable, Sequence
-from typing import ClassVar, Generic, NamedTuple, TypeVar, cast
+from typing import ClassVar, NamedTuple, cast
 
 from textual import events
 from textual.binding import Binding, BindingType
@@ -19,7 +19,6 @@ from alner_tui.tui.dashboard.look import muted, styled
 from alner_tui.tui.safe import plain
 
 Cell = str | Content | Callable[[int], Content]  # A function is given its column's width.
-Key = TypeVar("Key", bound=Hashable)
 
 
 class Column(NamedTuple):
@@ -32,7 +31,7 @@ class Column(NamedTuple):
     optional: bool = False  # Where width is short these go, the last first.
 
 
-class TableView(ScrollView, Generic[Key], can_focus=True):
+class TableView[Key: Hashable](ScrollView, can_focus=True):
     """A table that draws only the rows in view."""
 
     BINDINGS: ClassVar[list[BindingType]] = [

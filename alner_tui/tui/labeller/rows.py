@@ -14,7 +14,7 @@ class Rows(Widget):
     class Clicked(Message):
         """An item was clicked, and has the cursor."""
 
-        def __init__(self, rows: "Rows") -> None:
+        def __init__(self, rows: Rows) -> None:
             super().__init__()
             self.rows = rows
 

@@ -35,7 +35,7 @@ class NoteScorer:
         guessed: Iterator[Marked] = repeat(())
         if self._model and sentences:
             found = self._model.predict(sentences)
-            marked = map(list, map(zip, found.spans, found.confidences))
+            marked = map(list, map(zip, found.spans, found.confidences, strict=True))
             guessed = guesses(found, self._subject.label) if self.knows_type else guessed
         terms = iter(self._terms.match(sentences))
         for note in notes:

@@ -30,10 +30,10 @@ class Visit:
     is_past: bool = False
     has_picked: bool = False
     seconds: float = 0
-    interrupted: "Visit | None" = None  # Where an added event returns to.
+    interrupted: Visit | None = None  # Where an added event returns to.
 
     @classmethod
-    def of(cls, note: Note, case: Case, subject: Subject) -> "Visit":
+    def of(cls, note: Note, case: Case, subject: Subject) -> Visit:
         """The first suspect is blamed until the reviewer says otherwise."""
         said = list(case.drugs if case.state == "confirmed" else case.drugs[: subject.blames_drugs])
         offered: dict[str, str] = {}
