@@ -28,13 +28,13 @@ from alner_tui.text import bio
 from alner_tui.text.tokens import tokenize
 from starter.corpora import Mixture
 
-LAYERS, EPOCHS = 4, 8
+LAYERS, EPOCHS = 4, 6
 RATE, HEAD_RATE, PIECES_A_BATCH = 2e-4, 2e-3, 2_048
 EVENT_WEIGHT = 2
 MASKED_SHARE = 0.08  # Of the pieces, so that no single word has to carry a decision.
 NOT_OFFERED = -100
 # Training sees more events than notes hold, and ends too sure of itself. These undo both.
-TEMPERATURE, EVENT_BIAS = 1.0, 0.0
+TEMPERATURE, EVENT_BIAS = 1.8, -1.1
 
 
 def encode(passage, heads):
