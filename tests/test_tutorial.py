@@ -52,7 +52,7 @@ def test_the_commands_and_examples_run(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
     names = {"__name__": "notebook"}
-    for language, code in (*blocks("tutorial-model.md"), *blocks("api.md")):
+    for language, code in (*blocks("guides/label.md"), *blocks("reference/api.md")):
         if language == "python":
             exec(code, names)
         elif code.startswith("alner label"):

@@ -75,7 +75,7 @@ def test_from_a_warehouse_export_to_the_committees_page(tmp_path, monkeypatch, d
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
     sittings = iter([(7, 22), (2, 0)])
-    for _, code in blocks("tutorial.md"):
+    for _, code in blocks("guides/find-cases.md"):
         if code.startswith("alner cases"):
             review_by_keyboard(code, *next(sittings))
         else:
