@@ -10,16 +10,22 @@ from alner_tui.cli.reading import flag
 
 
 def dataset(
-    name: Annotated[str, typer.Argument(metavar="phee", help="The corpus.")],
+    name: Annotated[
+        str,
+        typer.Argument(
+            metavar="NAME", help="phee (sentences about drugs) or cases (whole case reports)."
+        ),
+    ],
     folder: Annotated[
-        Path | None, typer.Argument(metavar="[DIR]", help="A new folder; by default, its name.")
+        Path | None,
+        typer.Argument(metavar="[DIR]", help="A new folder for the project; by default, NAME."),
     ] = None,
     project: Annotated[Path | None, flag("DIR", "The same as DIR.", "--project", "-p")] = None,
     origin: Annotated[
-        str | None, flag("URL|FOLDER", "Take its files from here, not its authors.", "--from")
+        str | None, flag("URL|PATH", "Read a mirror or a local copy of the corpus.", "--from")
     ] = None,
 ) -> None:
-    """Download a public corpus, check its hashes, and make a project of it."""
+    """Download a labelled public corpus, check its hashes, and make a project of it."""
     from alner_tui.workflows.dataset import dataset_named, set_up
 
     corpus, folder = dataset_named(name), folder or project or Path(name.lower())

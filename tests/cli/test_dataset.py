@@ -1,4 +1,6 @@
 import hashlib
+import json
+import shutil
 import threading
 from dataclasses import replace
 from functools import partial
@@ -8,7 +10,7 @@ import pytest
 
 from alner_tui.errors import AlnerError
 from alner_tui.store import Project
-from alner_tui.workflows.dataset import DATASETS
+from alner_tui.workflows.dataset import DATASETS, e3c
 from tests.formats.tools import export, lines, mentions, put, read, run
 from tests.helpers import shared
 
@@ -79,3 +81,69 @@ def test_a_changed_or_missing_file_leaves_nothing(served, tmp_path):
 
 def test_the_files_can_come_from_a_folder(served, tmp_path):
     assert "train: 1 sentences" in run("dataset", "phee", tmp_path / "p", "--from", served).out
+
+
+def publish_e3c(folder, texts):
+    """E3C's layout, as a clone and as the archive that GitHub serves."""
+    for note, text in texts.items():
+        report = folder / "E3C" / "data_collection" / "English" / "layer3" / f"{note}.json"
+        put(report, json.dumps({"id": note, "licence": "CC BY", "text": text}))
+    shutil.make_archive(folder / "e3c", "gztar", folder, "E3C")
+    return f"{DATASETS['phee'].url}/e3c.tar.gz"
+
+
+@pytest.fixture
+def two_reports(served, tmp_path, monkeypatch):
+    texts = {"EN1": "Café staff took aspirin. A rash followed.", "EN2": "No complaints."}
+    rash = {"start": 27, "end": 31, "label": "ADE", "drugs": ["aspirin"]}
+    events = {"pool.jsonl": {"EN1": [[27, 31, [[16, 23]]]]}, "test.jsonl": {"EN2": []}}
+    put(served / "events.json", json.dumps(events))
+    monkeypatch.setattr(e3c, "EVENTS", served / "events.json")
+
+    def checksum(note, spans):
+        row = json.dumps({"id": note, "text": texts[note], "spans": spans}, ensure_ascii=False)
+        return hashlib.sha256(f"{row}\n".encode()).hexdigest()
+
+    files = {
+        "train": ("pool.jsonl", checksum("EN1", [rash])),
+        "test": ("test.jsonl", checksum("EN2", [])),
+    }
+    cases = replace(DATASETS["cases"], url=publish_e3c(served, texts), files=files)
+    monkeypatch.setitem(DATASETS, "cases", cases)
+    return served
+
+
+@pytest.mark.parametrize("copy", [None, "E3C", "e3c.tar.gz"])
+def test_cases_joins_the_reports_to_their_events(two_reports, tmp_path, copy):
+    said = run(
+        "dataset", "cases", tmp_path / "p", *(("--from", two_reports / copy) if copy else ())
+    )
+    assert "train: 2 sentences" in said.out and "model-labelled" in said.err
+    (train, test), _ = export(tmp_path / "p", tmp_path / "out.jsonl")
+    assert (mentions(train), train.spans[0].drugs) == ([("ADE", "rash")], ("aspirin",))
+    assert (test.id, test.split) == ("EN2", "test")
+
+
+def test_a_changed_missing_or_cut_off_report_leaves_nothing(two_reports, tmp_path):
+    def refused(reason):
+        with pytest.raises(AlnerError, match=reason):
+            run("dataset", "cases", tmp_path / "p")
+
+    publish_e3c(two_reports, {"EN2": "Some complaints."})
+    refused("SHA-256 of test.jsonl")
+    shutil.rmtree(two_reports / "E3C")
+    publish_e3c(two_reports, {"EN2": "No complaints."})
+    refused("missing or damaged")
+    archive = two_reports / "e3c.tar.gz"
+    archive.write_bytes(archive.read_bytes()[:150])
+    refused("could not be read")
+    assert list(tmp_path.iterdir()) == [two_reports]
+
+
+def test_the_shipped_events_and_hashes_give_the_benchmarks_corpus(served):
+    files = {n: shared(f"corpora/cases/{n}").read_bytes() for n in ("pool.jsonl", "test.jsonl")}
+    rows = map(json.loads, b"".join(files.values()).splitlines())
+    url = publish_e3c(served, {row["id"]: row["text"] for row in rows})
+    assert e3c.build_files(url, list(files)) == files
+    checksums = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
+    assert dict(DATASETS["cases"].files.values()) == checksums

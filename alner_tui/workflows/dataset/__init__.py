@@ -2,10 +2,8 @@
 
 import hashlib
 import tempfile
-import urllib.request
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from http.client import HTTPException
 from pathlib import Path
 from typing import Any
 
@@ -17,8 +15,7 @@ from alner_tui.store import Project
 from alner_tui.store.importing import ImportCounts, import_documents
 from alner_tui.store.sharing import make_private
 from alner_tui.text.sentences import SentenceMode
-
-_LARGEST_FILE = 50_000_000  # Bytes.
+from alner_tui.workflows.dataset import e3c, fetching
 
 
 @dataclass(frozen=True)
@@ -26,8 +23,10 @@ class Dataset:
     """A public corpus: where its files are, and the settings that suit it."""
 
     credit: str
-    url: str  # Of the folder that holds its files.
+    url: str
+    gather: Callable[[str, Sequence[str]], Mapping[str, bytes]]  # From a source, the named files.
     format: str
+    sentences: SentenceMode
     files: Mapping[str, tuple[str, str]]  # For each split, a file's name and its SHA-256.
     settings: Mapping[str, Any]
 
@@ -37,7 +36,9 @@ DATASETS = {
         credit="PHEE v2, by Sun et al. (2022, 2024), under the MIT licence",
         url="https://raw.githubusercontent.com/ZhaoyueSun/phee-with-chatgpt/"
         "a90c680b08464e731635eb2d2f2c49be6ad5e3e5/data/datasets/phee2/source",
+        gather=fetching.read_files,
         format="phee",
+        sentences=SentenceMode.RECORD,
         files={
             "train": (
                 "train.json",
@@ -54,7 +55,27 @@ DATASETS = {
             "batch": ["1500t"],
             "rounds": 4,
         },
-    )
+    ),
+    "cases": Dataset(
+        credit="2,300 CC BY case reports from E3C, by Magnini et al. (2020). The collection is"
+        " CC BY-NC. Its adverse events are model-labelled, and no clinician has checked them",
+        url="https://codeload.github.com/hltfbk/E3C-Corpus/tar.gz/"
+        "8196181eacd5d65828d324dcc63970c503aff5e9",
+        gather=e3c.build_files,
+        format="jsonl",
+        sentences=SentenceMode.AUTO,
+        files={
+            "train": (
+                "pool.jsonl",
+                "19e948846b860cdd6a7613b05c52a170043e701ef6072d3e709ba3e586c4773b",
+            ),
+            "test": (
+                "test.jsonl",
+                "fa9e2ddbc0a4f3a2924926d6fad724a708a5441793c607e9b8f08d16b63428c8",
+            ),
+        },
+        settings={"rare": ["ADE"], "initial": "0", "batch": ["2500t"], "rounds": 4},
+    ),
 }
 
 
@@ -65,39 +86,28 @@ def dataset_named(name: str) -> Dataset:
 
 
 def set_up(dataset: Dataset, folder: Path, origin: str | None = None) -> dict[str, ImportCounts]:
-    """Make a project in a new folder, or leave nothing. `origin` is a mirror or a local folder."""
+    """Make a project in a new folder, or leave nothing. `origin` is a mirror or a local copy."""
     added = {}
     with atomic_folder(folder) as draft, tempfile.TemporaryDirectory() as downloads:
-        for name, checksum in dataset.files.values():
-            Path(downloads, name).write_bytes(_fetch(origin or dataset.url, name, checksum))
+        for name, content in _checked_files(dataset, origin or dataset.url).items():
+            Path(downloads, name).write_bytes(content)
         project = Project.create(draft, settings=dataset.settings)
         try:
             for split, (name, _) in dataset.files.items():
                 documents = read_documents([Path(downloads, name)], ReadOptions(dataset.format))
-                added[split] = import_documents(project, documents, split, SentenceMode.RECORD)
+                added[split] = import_documents(project, documents, split, dataset.sentences)
         finally:
             project.db.close()  # Windows cannot move an open file.
     make_private(folder, is_new=True)
     return added
 
 
-def _fetch(origin: str, name: str, checksum: str) -> bytes:
-    is_remote = origin.startswith(("http://", "https://"))
-    where = f"{origin.rstrip('/')}/{name}" if is_remote else str(Path(origin, name))
-    try:
-        with (
-            urllib.request.urlopen(where, timeout=30)
-            if is_remote
-            else Path(where).open("rb") as file
-        ):
-            content: bytes = file.read(_LARGEST_FILE)
-    except (OSError, HTTPException, ValueError) as error:
-        reason = getattr(error, "reason", None) or getattr(error, "strerror", None) or error
-        remedy = "With no internet here, fetch the files elsewhere and give --from FOLDER."
-        raise AlnerError(f"This could not be read: {reason}.", remedy, where) from None
-    if hashlib.sha256(content).hexdigest() != checksum:
-        problem = "This is not the published file: its SHA-256 differs."
-        raise AlnerError(
-            problem, "Try again, or fetch it another way and give --from FOLDER.", where
-        )
-    return content
+def _checked_files(dataset: Dataset, origin: str) -> Mapping[str, bytes]:
+    checksums = dict(dataset.files.values())
+    contents = dataset.gather(origin, list(checksums))
+    for name, content in contents.items():
+        if hashlib.sha256(content).hexdigest() != checksums[name]:
+            problem = f"This is not the published corpus: the SHA-256 of {name} differs."
+            remedy = "Try again, or fetch it another way and give --from FOLDER."
+            raise AlnerError(problem, remedy, origin)
+    return contents
