@@ -1,122 +1,127 @@
 # Settings of an alner project (alner.yaml). Flags override them.
 
-# transformer, or features: a CRF that needs no download.
+# The kind of model: transformer, or features, which is quicker and needs no download.
 learner: transformer
 
 # The strategies that `simulate` compares; `label` uses the first.
 strategy: [rare-first]
 
-# One run for each seed and strategy.
+# The random seeds. `simulate` plays one run for each seed and strategy.
 seeds: [0]
 
 # The rare types. Left empty, they are found from the labels.
 rare: []
 
-# How the initial set is drawn: random, of size `initial`, or paper 1's kmeans split.
+# How a simulation draws its first labels: random, or kmeans, as paper 1 does.
 split: random
 
-# 250 sentences, 1500t tokens, 20m estimated minutes, 1% of the pool, or 0 for no labels.
+# The labels that a simulation starts with: 250 (sentences), 1500t (tokens), 20m (minutes), 1%
+# (of the pool) or 0.
 initial: 3000t
 
-# Each round's budget. A list of several sets the number of rounds too.
+# The labels that each round adds, in the same units. A list also sets the number of rounds.
 batch: [1500t]
 
-# Rounds after round 0.
+# The number of rounds after the first training, which is round 0.
 rounds: 4
 
-# Stop a run at this strict micro-F1; pool means that of training on the whole pool.
+# Stop a run at this strict micro-F1. pool means the score that all of the labels give.
 target: null
 
-# Of a larger pool, a round scores only this many sentences.
+# The most unlabelled sentences that a round scores.
 shortlist: 10000
 
-# Begin from the built-in starter model, which knows drugs and adverse events; or a file.
+# Whether to begin from the starter model, which knows drugs and adverse events. It can also
+# name a file of starter weights.
 starter: true
 
-# The starter's type for one of yours, or null for none: {Harm: ADE, Dose: null}.
+# Which of the starter's types each of yours begins from: {Harm: ADE, Dose: null}.
 starter_types: {}
 
-# Phrases like those that a rare type occurs in, to start the search for it: {Fall: [fell]}.
+# Typical phrases of a rare type, to start the search for it: {Fall: [fell, slipped]}.
 examples: {}
 
-# Use the built-in lexicon of each type that has one by its name.
+# Whether types such as Drug and ADE use alner's built-in lists of terms.
 starter_lexicons: true
 
 # The transformer learner.
 transformer:
   # A Hugging Face encoder's name, or a folder that holds one.
   encoder: sentence-transformers/all-MiniLM-L6-v2
-  # fast, or paper: paper 1's schedule, with early stopping and EWC.
+  # How to train: fast, or paper, which follows paper 1 and is much slower.
   recipe: fast
-  # high makes `train` add a larger encoder: a better model, and ten times as slow.
+  # high makes `train` add a larger encoder, which predicts about ten times more slowly.
   effort: normal
   # The encoder that high effort adds: a name, or a folder.
   large_encoder: sentence-transformers/all-mpnet-base-v2
-  # auto (CUDA or MPS when present), cpu, cuda, cuda:1 or mps.
+  # Where to compute: cpu, cuda, cuda:1 or mps. auto takes a GPU if one works.
   device: auto
-  # auto (bfloat16, and int8 for scoring, where the processor has them), bfloat16 or float32.
+  # auto takes the quickest numbers that the processor has. bfloat16 or float32 fixes them.
   precision: auto
   # Whether the tokenizer lower-cases; null asks the encoder's vocabulary.
   lowercase: null
-  # The encoder's lowest layers to keep; null is all, but 4 of MiniLM-L6 in the fast recipe.
+  # How many of the encoder's layers to keep. null keeps all, but only four of the default
+  # encoder's in the fast recipe.
   layers: null
   # Passes over the labelled sentences; null leaves it to the recipe.
   epochs: null
   # The encoder's peak learning rate; null leaves it to the recipe.
   learning_rate: null
-  # How firmly the paper recipe holds to the last round's weights.
+  # How firmly the paper recipe holds a model near the last round's weights.
   ewc_strength: 100.0
 
 # The features learner.
 features:
-  # A surface, B part of speech, C lexicon, DGH word, JK bigram and LM sentence clusters.
+  # The groups of features to use. A is spelling, B part of speech and C lexicons. D, G and H are
+  # clusters of words, J and K of word pairs, and L and M of sentences.
   groups: ABCDGH
   # A word2vec file (binary if it ends in .bin); null trains on the project's own text.
   vectors: null
-  # CRFsuite's c1.
+  # The strength of L1 regularisation, CRFsuite's c1.
   l1: 0.0
-  # CRFsuite's c2.
+  # The strength of L2 regularisation, CRFsuite's c2.
   l2: 0.02
-  # The most steps of L-BFGS.
+  # The most steps that the optimiser, L-BFGS, takes.
   iterations: 40
-  # Added to every tag but O, as a CRF trained on little text marks too little.
+  # More makes the model mark more, which trades precision for recall.
   entity_bias: 0.5
 
 # The m-optimal strategy.
 meta_model:
   # The types that the meta-features are built for; left empty, the rare ones.
   types: []
-  # forest, or xgboost, which needs the extra of that name.
+  # What predicts a sentence's gain: forest, or xgboost, which needs the extra of that name.
   regressor: forest
-  # Where the first targets come from: labelled is free; pool buys labels, in simulations.
+  # What the regressor first learns from: the labelled sentences, or the pool, whose labels then
+  # count as cost. Only a simulation can use the pool.
   rehearsal: labelled
   # How many batches the rehearsal tries. Each takes one brief training.
   rehearsal_batches: 20
-  # Sentences in each of them.
+  # The number of sentences in each of those batches.
   rehearsal_size: 8
   # Meta-features to leave out: entropy, present, in_ontology, novelty, count or mwom.
   without: []
 
-# The model behind estimated minutes.
+# How labelling time is estimated.
 cost:
-  # Estimated reading time, until a project has labelling times of its own.
+  # The time to read a token, until the project has labelling times of its own.
   seconds_per_token: 0.28
-  # Estimated time to mark one span.
+  # The time to mark one span.
   seconds_per_span: 4.7
 
-# `alner label`.
+# The labeller, `alner label`.
 labelling:
-  # What the progress bar counts up to: 500 sentences, 9000t, 120m worked or 5% of the pool.
+  # The progress bar's goal: 500 (sentences), 9000t, 120m or 5%. It stops nobody.
   budget: '500'
-  # Sentences between retrainings.
+  # The model trains again after this many sentences. Checks do not count.
   retrain_every: 20
   # A `shortlist` for labelling alone. A smaller one makes a round quicker on a slow machine.
   shortlist: null
-  # The share of unlabelled groups that an import sets aside for measuring progress.
+  # The share of unlabelled patients that an import holds out, to measure the model on.
   held_out_share: 0.15
-  # The share of the sentences asked that are drawn from those groups.
+  # The share of the sentences asked that are checks, drawn from the held-out patients.
   check_share: 0.2
-  # The share of sentences that a second annotator labels too, blind.
+  # The share of sentences that a second person labels too, without seeing the first answer.
   overlap: 0.1
   # A longer pause between two keys is not counted as labelling time.
   idle_seconds: 60
@@ -125,14 +130,14 @@ labelling:
   # Other keys for the labeller's actions, such as {skip: ctrl+s, delete: "x backspace"}.
   keys: {}
 
-# `alner cases`.
+# The review of cases, `alner cases`.
 cases:
   # The column that dates a note; null takes the first with a name such as note_date.
   date_column: null
   # Other keys for the review's actions, such as {confirm: enter, reject: "n backspace"}.
   keys: {}
 
-# Your own cues for negated, uncertain, hypothetical, historical, family and allergy.
+# Your own phrases for negated, uncertain, hypothetical, historical, family and allergy.
 context:
   # Cues that come before a span, by attribute: {negated: [nil by way of, kein]}.
   before: {}
@@ -140,5 +145,5 @@ context:
   after: {}
   # Phrases that no cue reaches past: {negated: [aber]}.
   stops: {}
-  # Phrases that hold a cue and are none: {negated: [no doubt]}.
+  # Phrases that contain a cue, but should not count as one: {negated: [no doubt]}.
   ignore: {}

@@ -78,7 +78,11 @@ def _options(
         False, "--version", callback=_print_version, is_eager=True, help="Show the version."
     ),
 ) -> None:
-    """Active learning for clinical named-entity recognition."""
+    """Find rare events in clinical notes, and train a model on few labels.
+
+    Make a project with `alner init`, and add notes with `alner import`. Then list adverse drug
+    events with `alner cases`, or teach a model your own types with `alner label`.
+    """
 
 
 def main() -> None:

@@ -12,7 +12,7 @@ from alner_tui.cli.tui import has_terminal
 from alner_tui.errors import AlnerError
 
 EventType = Annotated[
-    str | None, typer.Option("--type", metavar="TYPE", help="The event's type; by default, ADE.")
+    str | None, typer.Option("--type", metavar="TYPE", help="The type to list; by default, ADE.")
 ]
 
 
@@ -25,7 +25,11 @@ def cases(
     learner: LearnerName = None,
     encoder: EncoderName = None,
 ) -> None:
-    """Confirm or reject the likeliest cases, and audit the rest. It needs no labels."""
+    """Review likely adverse events, with no labels needed.
+
+    A case is a patient and an event. Confirm or reject the likeliest ones, and then read a random
+    sample of the other patients to estimate how many were missed.
+    """
     from alner_tui.analysis.cases.summary import headline
     from alner_tui.store import Project
     from alner_tui.tui.cases import open_review
@@ -39,7 +43,8 @@ def cases(
         app.run_safely()
     if app.engine and app.engine.problem:
         print(f"Warning: the search had stopped. {app.engine.problem}", file=sys.stderr)
-    print(f"Confirmed: {headline(app.review.subject.book)}. `alner export cases` writes them out.")
+    print(f"Confirmed: {headline(app.review.subject.book)}.")
+    print(f"Next: alner export cases -p {project} -o cases.xlsx")
 
 
 def export_cases(
@@ -51,7 +56,7 @@ def export_cases(
     unreviewed: Annotated[
         bool, typer.Option("--unreviewed", help="Add the cases that have no verdict.")
     ] = False,
-    rejected: Annotated[bool, typer.Option("--rejected", help="Add the rejected ones.")] = False,
+    rejected: Annotated[bool, typer.Option("--rejected", help="Add rejected cases.")] = False,
     with_text: Annotated[
         bool, typer.Option("--with-text", help="List the cases on the page, with ids and text.")
     ] = False,
@@ -59,7 +64,11 @@ def export_cases(
     learner: LearnerName = None,
     encoder: EncoderName = None,
 ) -> None:
-    """Write the confirmed cases as a table, or as a page for a safety committee."""
+    """Write the confirmed cases as a table or a page.
+
+    A .csv or .xlsx file has a row for each case, and is patient data. An .html file has counts for
+    a safety committee.
+    """
     from alner_tui.cli.phase_bar import PhaseBar
     from alner_tui.export.cases import CaseExport, write_cases
     from alner_tui.store import Project

@@ -14,7 +14,11 @@ def compare_features(
     ] = "ABC,ABCDGH,ABCDGHJKM",
     project: ProjectFolder = HERE,
 ) -> None:
-    """Compare the features learner's groups on every label, with the 5x2 cross-validated t-test."""
+    """Compare sets of features for the features learner.
+
+    Each set is trained on every label, and tested against the first set with the 5x2 cross-
+    validated t-test.
+    """
     from statistics import fmean
 
     from alner_tui.analysis.phrases import NOTHING, p_value

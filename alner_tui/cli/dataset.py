@@ -25,7 +25,10 @@ def dataset(
         str | None, flag("URL|PATH", "Read a mirror or a local copy of the corpus.", "--from")
     ] = None,
 ) -> None:
-    """Download a labelled public corpus, check its hashes, and make a project of it."""
+    """Make a project from a labelled public corpus.
+
+    The corpus is downloaded from its authors' repository, and checked against known hashes.
+    """
     from alner_tui.workflows.dataset import dataset_named, set_up
 
     corpus, folder = dataset_named(name), folder or project or Path(name.lower())

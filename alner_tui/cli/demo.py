@@ -20,7 +20,10 @@ def demo(
     learner: LearnerName = None,
     encoder: EncoderName = None,
 ) -> None:
-    """Watch active learning against random on synthetic notes. Run it again to resume."""
+    """Watch active learning at work on synthetic notes.
+
+    It compares the default strategy with random choice. If you stop it, the same command resumes.
+    """
     from alner_tui.workflows.demo import NOTICE, prepare_demo
 
     print(NOTICE, file=sys.stderr)

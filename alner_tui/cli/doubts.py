@@ -20,7 +20,11 @@ def doubts(
     learner: LearnerName = None,
     encoder: EncoderName = None,
 ) -> None:
-    """List the labels that a model which never saw them disputes, likeliest slip first."""
+    """List the labels that are likely to be mistakes.
+
+    Models that did not train on a sentence check its labels, and propose a correction. The
+    likeliest mistake comes first.
+    """
     from alner_tui.cli.phase_bar import PhaseBar
     from alner_tui.labelling.doubts import LIKELY
     from alner_tui.store import Project
@@ -43,7 +47,8 @@ def doubts(
         ]
         print_table(["Slip", "Note", "Mend"], rows, left=3)
         print(
-            f"Worth a look: {len(likely):,}. In `alner label`, open the review and choose Doubts."
+            f"Worth a look: {len(likely):,}. To correct them, press / in `alner label` and choose"
+            " Doubts."
         )
     elif found:
         print("No label looks like a slip.")

@@ -13,19 +13,23 @@ from alner_tui.cli.reading import flag
 
 
 def annotations(
-    output: Annotated[Path, flag("PATH", "A file or -; for brat, a new folder.", "--output", "-o")],
+    output: Annotated[
+        Path, flag("PATH", "A file, or - to print it. For brat, a new folder.", "--output", "-o")
+    ],
     project: ProjectFolder = HERE,
     format_: Annotated[
         str, flag("F", "jsonl, brat, conll, prodigy, doccano, label-studio, hf or csv.", "--format")
     ] = "jsonl",
-    split: Annotated[str | None, flag("train|validation|test|held-out", "By default, all.")] = None,
-    types: Annotated[list[str] | None, flag("A,B", "Only these entity types.")] = None,
+    split: Annotated[
+        str | None, flag("train|validation|test|held-out", "Write only this split.")
+    ] = None,
+    types: Annotated[list[str] | None, flag("A,B", "Write only these entity types.")] = None,
     replaced: Annotated[
-        bool, typer.Option("--replaced", help="The earlier versions of amended notes instead.")
+        bool, typer.Option("--replaced", help="Write the earlier versions of amended notes.")
     ] = False,
     overwrite: Overwrite = False,
 ) -> None:
-    """Write the documents and their labels."""
+    """Write the project's notes and their labels."""
     from alner_tui.export.annotations import export_annotations
     from alner_tui.formats.jsonl import HELD_OUT
     from alner_tui.store import Project

@@ -11,13 +11,13 @@ from alner_tui.errors import AlnerError
 
 OutputFolder = Annotated[
     Path | None,
-    typer.Option("--output", "-o", metavar="DIR", help="By default, results/ in the project."),
+    typer.Option("--output", "-o", metavar="DIR", help="By default, the project's results/."),
 ]
 WithText = Annotated[
     bool, typer.Option("--with-text", help="Quote the selected sentences, which are patient data.")
 ]
 WithNames = Annotated[
-    bool, typer.Option("--with-names", help="Keep the ids that were made from files' names.")
+    bool, typer.Option("--with-names", help="Keep ids made from file names, which may name people.")
 ]
 
 
@@ -27,7 +27,10 @@ def results(
     with_text: WithText = False,
     with_names: WithNames = False,
 ) -> None:
-    """Write results.csv, selections.csv, summary.json and report.html."""
+    """Write the scores of all runs, and a report on them.
+
+    The files are report.html, summary.json, results.csv and selections.csv.
+    """
     from alner_tui.export.results import export_results
     from alner_tui.store import Project
 

@@ -26,13 +26,18 @@ def import_(
     project: ProjectFolder = HERE,
     split: Annotated[
         str | None,
-        flag("train|validation|test|held-out", "By default, as each record says, or else train."),
+        flag(
+            "train|validation|test|held-out",
+            "The split to put the notes in. By default, the one that each record names, or train.",
+        ),
     ] = None,
     format_: reading.FormatName = None,
-    text_only: Annotated[bool, typer.Option("--text-only", help="Drop the labels.")] = False,
+    text_only: Annotated[bool, typer.Option("--text-only", help="Ignore any labels.")] = False,
     sentences: reading.Sentences = SentenceMode.AUTO,
     encoding: reading.Encoding = None,
-    map_: Annotated[Names, flag("OLD=NEW,...", "Rename types on the way in.", "--map")] = None,
+    map_: Annotated[
+        Names, flag("OLD=NEW,...", "Rename these types as they are read.", "--map")
+    ] = None,
     drop: Annotated[Names, flag("A,B", "Leave out the spans of these types.")] = None,
     covers: Annotated[Names, flag("A,B", "The files were labelled for these types only.")] = None,
     text_column: reading.TextColumn = None,
@@ -46,7 +51,8 @@ def import_(
     amended: Annotated[
         Literal["update", "skip"] | None,
         typer.Option(
-            help="For a known id with new text. By default, update if it is the same note."
+            help="What to do when a known note id has new text. By default, the note is updated if"
+            " it names the same patient, or if half of its text is the same."
         ),
     ] = None,
     skip_bad: reading.SkipBad = False,
@@ -54,11 +60,14 @@ def import_(
         bool, typer.Option("--readmit", help="Take in patients and notes that were removed.")
     ] = False,
     sample: Annotated[
-        int | None, typer.Option(metavar="N", min=1, help="Draw this many patients at random.")
+        int | None, typer.Option(metavar="N", min=1, help="Import only N random patients.")
     ] = None,
-    seed: Annotated[int, flag("N", "The seed of --sample.")] = 0,
+    seed: Annotated[int, flag("N", "The random seed of --sample.")] = 0,
 ) -> None:
-    """Add notes, with any labels that they have: all of them or none, and nothing twice."""
+    """Add notes to a project, with any labels on them.
+
+    If an import fails, nothing is added. A note that the project already has is not added again.
+    """
     from rich.console import Console
     from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 
@@ -115,6 +124,8 @@ def import_(
         if not any(note.startswith(f"{name} spans ") for note in notices):
             print(f"Note: no span has the type '{name}'.", file=sys.stderr)
     _print_counts(added, split or "train")
+    print(f"This is import {added.number}. To take it back: ", end="")
+    print(f"alner imports undo -p {project} {added.number}")
 
 
 def _print_counts(added: ImportCounts, asked: str) -> None:
@@ -131,4 +142,3 @@ def _print_counts(added: ImportCounts, asked: str) -> None:
         f"Imported {added.documents:,} documents, {added.sentences:,} sentences and"
         f" {added.spans:,} spans into {', '.join(added.splits) or asked}{rest}."
     )
-    print(f"This is import {added.number}. `alner imports undo {added.number}` takes it back.")

@@ -18,7 +18,7 @@ _COUNTS = ("documents", "amended", "spans", "suggestions")
 
 @app.command("list")
 def list_(project: ProjectFolder = HERE, as_json: AsJson = False) -> None:
-    """Show each import with its number, and what the project holds of it."""
+    """Show each import, with its number and its counts."""
     from alner_tui.store import Project
     from alner_tui.store.imports import list_imports
 
@@ -42,11 +42,19 @@ def list_(project: ProjectFolder = HERE, as_json: AsJson = False) -> None:
 
 @app.command()
 def undo(
-    number: Annotated[int, typer.Argument(max=2**62, min=0, help="As `imports list` shows it.")],
+    number: Annotated[
+        int,
+        typer.Argument(
+            max=2**62, min=0, metavar="NUMBER", help="The import's number, from `imports list`."
+        ),
+    ],
     project: ProjectFolder = HERE,
     yes: Yes = False,
 ) -> None:
-    """Take back what an import brought. People's labels stay, with the notes that they are on."""
+    """Take out the notes and labels that an import added.
+
+    A note on which a person has given a label or a verdict stays, with that work.
+    """
     from alner_tui.store import Project
     from alner_tui.store.imports import list_imports, undo_import
 
@@ -66,7 +74,7 @@ def undo(
     others = {
         "amended notes have their earlier text again": undone.reverted,
         "notes stay, as a later import held them too": undone.kept_for_imports,
-        "notes stay, as people have worked on them; see `alner remove`": undone.kept_for_people,
+        "notes stay, as people worked on them; `alner remove` erases them": undone.kept_for_people,
     }
     for what, count in others.items():
         if count:

@@ -9,13 +9,14 @@ import typer
 def init(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="The new project's folder.")],
     labels: Annotated[
-        str, typer.Option(metavar="A,B", help="The entity types; by default, those imported.")
+        str,
+        typer.Option(metavar="A,B", help="The entity types; by default, those that are imported."),
     ] = "",
     preset: Annotated[
-        str, typer.Option(metavar="n2c2", help="The types and settings of a known task.")
+        str, typer.Option(metavar="n2c2", help="Use the types and settings of the n2c2 2018 task.")
     ] = "",
 ) -> None:
-    """Make a project."""
+    """Make a new project folder."""
     from alner_tui.config.loading import load_preset
     from alner_tui.store import Project
 

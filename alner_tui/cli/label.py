@@ -22,7 +22,11 @@ def label(
         str | None, typer.Option(metavar="NAME", help="How the model chooses sentences.")
     ] = None,
 ) -> None:
-    """Label sentences by keyboard or mouse, while a model learns to suggest and to choose them."""
+    """Label the sentences that a model chooses.
+
+    The model trains in the background, and suggests spans for you to keep or correct. Press ? for
+    the keys.
+    """
     from alner_tui.store import Project
     from alner_tui.tui.labeller import open_labeller
     from alner_tui.tui.labeller.guide import farewell

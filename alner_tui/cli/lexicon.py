@@ -9,7 +9,7 @@ from alner_tui.cli.options import HERE, ProjectFolder
 from alner_tui.cli.reading import Encoding, flag, listed, print_notices
 from alner_tui.cli.tables import print_table, printable
 
-app = typer.Typer(no_args_is_help=True, help="Add, list and remove vocabularies of terms.")
+app = typer.Typer(no_args_is_help=True, help="Add, list and remove lists of known terms.")
 
 Names = list[str] | None
 
@@ -18,13 +18,17 @@ Names = list[str] | None
 def add(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="A file of terms.")],
     project: ProjectFolder = HERE,
-    label: Annotated[Names, flag("TYPE,...", "The type of its terms.")] = None,
+    label: Annotated[Names, flag("TYPE,...", "The entity type of its terms.")] = None,
     format_: Annotated[
         str | None,
-        flag("F", "list, table, obo, umls, snomed, meddra or omop; else recognised.", "--format"),
+        flag(
+            "F",
+            "list, table, obo, umls, snomed, meddra or omop. By default, recognised.",
+            "--format",
+        ),
     ] = None,
     column: Annotated[Names, flag("NAME,...", "A table's columns of terms.")] = None,
-    subtree: Annotated[Names, flag("ID,...", "OBO: only these terms and those below.")] = None,
+    subtree: Annotated[Names, flag("ID,...", "OBO: only these terms, and all below them.")] = None,
     semantic_type: Annotated[
         Names,
         flag(
@@ -38,7 +42,11 @@ def add(
     language: Annotated[str, flag("CODE", "UMLS: the language of the terms.")] = "ENG",
     encoding: Encoding = None,
 ) -> None:
-    """Add the terms of a list, a table, an OBO ontology, UMLS, SNOMED CT, MedDRA or OMOP."""
+    """Add the terms in a file to an entity type.
+
+    The file can be a list, a table, an OBO ontology, or a release of UMLS, SNOMED CT, MedDRA or the
+    OMOP vocabularies.
+    """
     from alner_tui.formats.plumbing.files import unpacked_name
     from alner_tui.lexicon.sources import read_terms
     from alner_tui.lexicon.term_files import TermSource
@@ -85,7 +93,7 @@ def list_(project: ProjectFolder = HERE) -> None:
 
 @app.command()
 def remove(
-    name: Annotated[str, typer.Argument(metavar="NAME", help="As `alner lexicon list` shows it.")],
+    name: Annotated[str, typer.Argument(metavar="NAME", help="Its name, from `lexicon list`.")],
     project: ProjectFolder = HERE,
 ) -> None:
     """Remove a lexicon. For the built-in ones, set starter_lexicons to false in alner.yaml."""

@@ -14,13 +14,25 @@ ProjectFolder = Annotated[
 ]
 LearnerName = Annotated[
     str | None,
-    typer.Option("--learner", metavar="transformer|features", help="The model to train."),
+    typer.Option(
+        "--learner",
+        metavar="transformer|features",
+        help="The kind of model. The features learner needs no download.",
+    ),
 ]
 EncoderName = Annotated[
-    str | None, typer.Option("--encoder", metavar="NAME", help="A Hugging Face name, or a folder.")
+    str | None,
+    typer.Option(
+        "--encoder",
+        metavar="NAME",
+        help="The transformer's encoder: a Hugging Face name, or a folder.",
+    ),
 ]
 RecipeName = Annotated[
-    str | None, typer.Option("--recipe", metavar="fast|paper", help="How to train the encoder.")
+    str | None,
+    typer.Option(
+        "--recipe", metavar="fast|paper", help="Train the encoder in alner's way, or in paper 1's."
+    ),
 ]
 RareTypes = Annotated[
     str | None,

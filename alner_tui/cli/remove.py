@@ -11,11 +11,14 @@ from alner_tui.errors import AlnerError
 
 def remove(
     project: ProjectFolder = HERE,
-    patient: Annotated[str | None, flag("ID", "Every note of this patient.")] = None,
-    note: Annotated[str | None, flag("ID", "This note.")] = None,
+    patient: Annotated[str | None, flag("ID", "Erase every note of this patient.")] = None,
+    note: Annotated[str | None, flag("ID", "Erase this note.")] = None,
     yes: Yes = False,
 ) -> None:
-    """Erase a patient or a note, with its labels, from every file of the project."""
+    """Erase a patient or a note from the project.
+
+    Its text and labels go from every file of the project. This cannot be undone.
+    """
     from alner_tui.store import Project, removal
     from alner_tui.store.models import current_model
 
@@ -32,7 +35,7 @@ def remove(
     others = removal.remove(target, name, is_patient)
     print(f"Erased {what}. Later imports will leave them out.")
     if current_model(target):
-        print("The model is now stale. `alner train` or `alner export model` replaces it.")
-    print("Backups, exports and models that were written before still hold what they held.")
+        print("The model is stale, as it may have learned from them. `alner train` replaces it.")
+    print("Earlier backups, exports and exported models are unchanged, and may hold them.")
     for path in others:
         print(f"Note: {path} is yours to delete; it may still hold the text.", file=sys.stderr)

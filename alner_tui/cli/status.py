@@ -18,10 +18,13 @@ def status(
     project: ProjectFolder = HERE,
     as_json: AsJson = False,
     cases: Annotated[
-        int, typer.Option(metavar="N", min=0, max=20, help="Cases to show of each finding.")
+        int, typer.Option(metavar="N", min=0, max=20, help="Examples to show of each problem.")
     ] = 3,
 ) -> None:
-    """Count what a project holds, and check it before training."""
+    """Count the notes and labels, and look for problems.
+
+    It finds repeats, test text that is also in training, and spans that look wrong.
+    """
     from alner_tui.analysis.corpus import survey
     from alner_tui.store import Project
 
@@ -65,4 +68,4 @@ def _print_findings(splits: Mapping[str, SplitStatistics], most: int) -> None:
         for place, phrase in finding.cases[:most]:
             print(printable(f'  "{phrase[:60]}": {place}' if phrase else f"  {place}"))
     if not found:
-        print("\nThe checks found nothing.")
+        print("\nNo problem was found.")

@@ -5,7 +5,7 @@ from alner_tui.cli.tables import print_table
 
 
 def suggestions(project: ProjectFolder = HERE) -> None:
-    """Score each imported file of suggestions against the labels."""
+    """Score imported suggestions against the labels."""
     from alner_tui.analysis.phrases import NOTHING
     from alner_tui.evaluation.scores import Counts
     from alner_tui.labelling.sources import score_sources
@@ -29,5 +29,5 @@ def suggestions(project: ProjectFolder = HERE) -> None:
         for label in sorted(own.source.types)
     ]
     print_table(["Import", "Type", "Right", "Found", "Checks: right", "found"], rows, left=2)
-    print("Right is of its suggestions, and found is of the labels. Any overlap counts.")
-    print("Only the checks were labelled without seeing the suggestions.")
+    print("Right: the suggestions that overlap a label. Found: the labels that were suggested.")
+    print("Trust the checks most: only they were labelled with no suggestion in view.")

@@ -21,7 +21,10 @@ def train(
         typer.Option(metavar="normal|high", help="high adds a larger encoder; allow half an hour."),
     ] = None,
 ) -> None:
-    """Train the project's model on all of its training labels, and score it."""
+    """Train the project's model, and score it.
+
+    It learns from every label that is not held out or in the test split.
+    """
     from alner_tui.cli.phase_bar import PhaseBar
     from alner_tui.store import Project
     from alner_tui.workflows.train import train

@@ -8,7 +8,7 @@ from alner_tui.errors import AlnerError
 
 
 def tui(project: ProjectFolder = HERE) -> None:
-    """Open the dashboard: watch, compare, start and stop runs."""
+    """Open the dashboard, to watch and compare runs."""
     gc.set_threshold(100_000)  # Collecting during the imports is a tenth of the time to open.
     from alner_tui.store import Project
 
@@ -19,7 +19,10 @@ def tui(project: ProjectFolder = HERE) -> None:
     from alner_tui.tui.dashboard import watch
 
     if watch(opened):
-        print(f"The engine goes on. Watch or stop it: alner tui -p {project}", file=sys.stderr)
+        print(
+            f"The run goes on in the background. To watch or stop it: alner tui -p {project}",
+            file=sys.stderr,
+        )
 
 
 def has_terminal() -> bool:

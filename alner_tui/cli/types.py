@@ -13,7 +13,7 @@ app = typer.Typer(no_args_is_help=True, help="List, add, rename, merge or remove
 
 @app.command("list")
 def list_(project: ProjectFolder = HERE) -> None:
-    """Show each type with its spans in the train split."""
+    """Show each type, and its number of spans in the train split."""
     from alner_tui.store import Project
     from alner_tui.store.ledger import Ledger
 
@@ -25,10 +25,14 @@ def list_(project: ProjectFolder = HERE) -> None:
 
 @app.command()
 def add(
-    names: Annotated[list[str], typer.Argument(metavar="NAME...", help="Or one list: A,B.")],
+    names: Annotated[list[str], typer.Argument(metavar="NAME...", help="The new types.")],
     project: ProjectFolder = HERE,
 ) -> None:
-    """Add types. Sentences labelled so far say nothing about them until they get a second look."""
+    """Add entity types.
+
+    The sentences labelled so far say nothing about a new type, until someone reads them again in
+    the Second look list of `alner label`.
+    """
     from alner_tui.store import Project
     from alner_tui.store.database import transaction
     from alner_tui.store.labels import has_labels
@@ -47,7 +51,11 @@ def add(
 
 
 @app.command()
-def rename(old: str, new: str, project: ProjectFolder = HERE) -> None:
+def rename(
+    old: Annotated[str, typer.Argument(metavar="OLD", help="The type's present name.")],
+    new: Annotated[str, typer.Argument(metavar="NEW", help="Its new name.")],
+    project: ProjectFolder = HERE,
+) -> None:
     """Rename a type. Files and settings that use the old name still work."""
     from alner_tui.store import Project
     from alner_tui.store.types import rename_type
@@ -57,7 +65,12 @@ def rename(old: str, new: str, project: ProjectFolder = HERE) -> None:
 
 
 @app.command()
-def merge(old: str, into: str, project: ProjectFolder = HERE, yes: Yes = False) -> None:
+def merge(
+    old: Annotated[str, typer.Argument(metavar="OLD", help="The type that goes.")],
+    into: Annotated[str, typer.Argument(metavar="INTO", help="The type that takes its spans.")],
+    project: ProjectFolder = HERE,
+    yes: Yes = False,
+) -> None:
     """Give every span of one type to another. This cannot be undone."""
     from alner_tui.store import Project
     from alner_tui.store.types import merge_types
@@ -72,11 +85,14 @@ def merge(old: str, into: str, project: ProjectFolder = HERE, yes: Yes = False) 
 
 @app.command()
 def remove(
-    name: Annotated[str, typer.Argument(metavar="TYPE")],
+    name: Annotated[str, typer.Argument(metavar="TYPE", help="The type to take out.")],
     project: ProjectFolder = HERE,
     yes: Annotated[bool, typer.Option("--yes", "-y", hidden=True)] = False,  # It never asks.
 ) -> None:
-    """Take a type out of labelling, training and exports. Adding it again brings its spans back."""
+    """Take a type out of labelling, training and exports.
+
+    Adding it again brings its spans back.
+    """
     from alner_tui.errors import AlnerError
     from alner_tui.store import Project
     from alner_tui.store.ledger import Ledger

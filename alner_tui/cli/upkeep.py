@@ -16,7 +16,10 @@ def backup(
     project: ProjectFolder = HERE,
     overwrite: Overwrite = False,
 ) -> None:
-    """Write the whole project to one file. People can go on labelling meanwhile."""
+    """Write the whole project to one zip file.
+
+    The file holds patient text. People can go on labelling while it is written.
+    """
     from alner_tui.formats.plumbing.output import check_output
     from alner_tui.store import Project
     from alner_tui.store.backup import back_up
@@ -41,7 +44,10 @@ def restore(
 
 
 def check(project: ProjectFolder = HERE) -> None:
-    """Look for damage, and remake what can be remade. It fails if any damage is left."""
+    """Look for damaged files, and repair what it can.
+
+    It ends with a status other than 0 if any damage is left.
+    """
     from alner_tui.store import Project
     from alner_tui.store.checking import check_project
 

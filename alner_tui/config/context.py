@@ -23,4 +23,4 @@ class ContextSettings(Section):
     stops: ByAttribute = Field(default_factory=dict)
     """Phrases that no cue reaches past: {negated: [aber]}."""
     ignore: ByAttribute = Field(default_factory=dict)
-    """Phrases that hold a cue and are none: {negated: [no doubt]}."""
+    """Phrases that contain a cue, but should not count as one: {negated: [no doubt]}."""

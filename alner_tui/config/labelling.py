@@ -11,17 +11,17 @@ class LabellingSettings(Section):
     """The `labelling` section."""
 
     budget: BudgetText = "500"
-    """What the progress bar counts up to: 500 sentences, 9000t, 120m worked or 5% of the pool."""
+    """The progress bar's goal: 500 (sentences), 9000t, 120m or 5%. It stops nobody."""
     retrain_every: PositiveInt = 20
-    """Sentences between retrainings."""
+    """The model trains again after this many sentences. Checks do not count."""
     shortlist: Annotated[int, Field(ge=100)] | None = None
     """A `shortlist` for labelling alone. A smaller one makes a round quicker on a slow machine."""
     held_out_share: Annotated[float, Field(ge=0, le=0.5)] = 0.15
-    """The share of unlabelled groups that an import sets aside for measuring progress."""
+    """The share of unlabelled patients that an import holds out, to measure the model on."""
     check_share: Annotated[float, Field(ge=0, le=1)] = 0.2
-    """The share of the sentences asked that are drawn from those groups."""
+    """The share of the sentences asked that are checks, drawn from the held-out patients."""
     overlap: Annotated[float, Field(ge=0, le=1)] = 0.1
-    """The share of sentences that a second annotator labels too, blind."""
+    """The share of sentences that a second person labels too, without seeing the first answer."""
     idle_seconds: PositiveFloat = 60
     """A longer pause between two keys is not counted as labelling time."""
     guidelines: dict[str, str] = Field(default_factory=dict)

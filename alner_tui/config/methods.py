@@ -20,17 +20,18 @@ class FeatureSettings(Section):
     """The `features` section."""
 
     groups: Annotated[str, AfterValidator(_letters)] = "ABCDGH"
-    """A surface, B part of speech, C lexicon, DGH word, JK bigram and LM sentence clusters."""
+    """The groups of features to use. A is spelling, B part of speech and C lexicons. D, G and H
+    are clusters of words, J and K of word pairs, and L and M of sentences."""
     vectors: str | None = None
     """A word2vec file (binary if it ends in .bin); null trains on the project's own text."""
     l1: NonNegativeFloat = 0.0
-    """CRFsuite's c1."""
+    """The strength of L1 regularisation, CRFsuite's c1."""
     l2: NonNegativeFloat = 0.02
-    """CRFsuite's c2."""
+    """The strength of L2 regularisation, CRFsuite's c2."""
     iterations: PositiveInt = 40
-    """The most steps of L-BFGS."""
+    """The most steps that the optimiser, L-BFGS, takes."""
     entity_bias: Annotated[float, Field(ge=-10, le=10)] = 0.5
-    """Added to every tag but O, as a CRF trained on little text marks too little."""
+    """More makes the model mark more, which trades precision for recall."""
 
 
 class MetaModelSettings(Section):
@@ -39,13 +40,14 @@ class MetaModelSettings(Section):
     types: Annotated[tuple[str, ...], CommaSeparated] = ()
     """The types that the meta-features are built for; left empty, the rare ones."""
     regressor: Literal["forest", "xgboost"] = "forest"
-    """forest, or xgboost, which needs the extra of that name."""
+    """What predicts a sentence's gain: forest, or xgboost, which needs the extra of that name."""
     rehearsal: Literal["labelled", "pool"] = "labelled"
-    """Where the first targets come from: labelled is free; pool buys labels, in simulations."""
+    """What the regressor first learns from: the labelled sentences, or the pool, whose labels then
+    count as cost. Only a simulation can use the pool."""
     rehearsal_batches: Annotated[int, Field(ge=5, le=10_000)] = 20
     """How many batches the rehearsal tries. Each takes one brief training."""
     rehearsal_size: PositiveInt = 8
-    """Sentences in each of them."""
+    """The number of sentences in each of those batches."""
     without: Annotated[
         tuple[Literal["entropy", "present", "in_ontology", "novelty", "count", "mwom"], ...],
         CommaSeparated,

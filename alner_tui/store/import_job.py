@@ -21,6 +21,11 @@ from alner_tui.store.versions import SentenceRow, compare_versions, is_amendment
 from alner_tui.text import Document, Sentence, Suggestion
 from alner_tui.text.documents import stable_hash
 
+_REGROUPED = (
+    "notes now name another patient, and keep their first one. To change it, undo the import that"
+    " first brought them, and import again"
+)
+
 
 @dataclass(frozen=True)
 class ImportOptions:
@@ -165,7 +170,7 @@ class ImportJob:
 
     def _note_repeat(self, document: Document, known: sqlite3.Row, row: int) -> None:
         group = None if document.group == known["grp"] else document.group
-        self._notices["documents kept in the group that they first came with"] += bool(group)
+        self._notices[_REGROUPED] += bool(group)
         meta = self._meta(document, row) if document.meta else None
         self._db.execute(
             "INSERT OR IGNORE INTO repeated_documents VALUES (?, ?, ?, ?)",
@@ -219,10 +224,10 @@ class ImportJob:
         query = "SELECT split, held_out FROM documents WHERE grp = ? ORDER BY held_out DESC LIMIT 1"
         row = self._db.execute(query, (group,)).fetchone()
         if row and row["split"] != _stored_split(split):
-            note = f"documents whose group is also in {row['split']}, which flatters the scores"
+            note = f"notes of patients who are also in {row['split']}, which flatters the scores"
             self._notices[note] += 1
         if row and split == HELD_OUT and not row["held_out"]:
-            self._notices["held-out documents put in the pool, where their group is"] += 1
+            self._notices["held-out notes put in train, as their patient is there already"] += 1
         if _stored_split(split) != "train":
             return False
         if row or split == HELD_OUT:

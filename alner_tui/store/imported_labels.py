@@ -12,6 +12,11 @@ from alner_tui.store.labels import IMPORT, Consensus, Label, histories, resolve,
 from alner_tui.store.types import TypeTable
 from alner_tui.text import Document, Sentence, Span, Stretch, Suggestion
 
+_RELABELLED = (
+    "sentences had other labels before. Those from an import are replaced. Where a person gave"
+    " them, choose between the two: press / in `alner label`, and open Disagreements"
+)
+
 
 def labels_by_sentence(
     document: Document, sentences: Sequence[Sentence], notices: Notices
@@ -84,9 +89,7 @@ def new_labels(
             same = [row for row in rows if row.origin == IMPORT and _says(row, label, types)]
         else:
             was_known = now.types is None or bool(now.types & (label.types or now.types))
-            notices["sentences relabelled: this replaces an import, and disputes a person"] += (
-                was_known
-            )
+            notices[_RELABELLED] += was_known
             yield label
             continue
         # So that these rows outlast an undo of the import that brought them.
