@@ -51,6 +51,8 @@ class _Row(BaseModel):
 
 
 def from_record(record: Record, where: str, source: Source) -> list[Document]:
+    if source.options.text_only:
+        record = record | {"spans": None, "labelled": None}
     row = shaped(_Row, record, where)
     labels, suggestions = [], []
     for given, span in zip(row.spans or (), _spans(row, where, source), strict=True):

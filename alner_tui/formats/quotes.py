@@ -60,7 +60,8 @@ def is_row(record: Record, source: Source) -> bool:
     if (items := _items(record)) is None:
         return False
     if not items:
-        return source.once(_starts_with_quotes)
+        has_all = source.options.text_only and "text" in record and "id" in record
+        return not has_all and source.once(_starts_with_quotes)
     quoting = [i for i in items if isinstance(i, dict) and not i.keys().isdisjoint(_QUOTE_KEYS)]
     if any(all(item.get(key) is None for key in _OFFSET_KEYS) for item in quoting):
         return True

@@ -27,6 +27,7 @@ from alner_tui.formats.plumbing.checks import checked
 from alner_tui.formats.plumbing.finding import JSON, ONE_DOCUMENT, find_sources
 from alner_tui.formats.plumbing.naming import FileIds, KnownFiles, RecordIds
 from alner_tui.formats.plumbing.patients import patients_of
+from alner_tui.formats.plumbing.shares import Shard
 from alner_tui.text import Document, Span, Stretch
 
 READERS: dict[str, Reader] = {
@@ -43,7 +44,7 @@ READERS: dict[str, Reader] = {
     "xmi": xmi.read,
 }
 _ALIASES = {
-    **dict.fromkeys(("csv", "tsv", "excel", "xlsx", "parquet"), "table"),
+    **dict.fromkeys(("csv", "tsv", "excel", "xlsx", "parquet", "omop"), "table"),
     **{"txt": "text", "labelstudio": "label-studio", "medcat": "medcattrainer", "con": "i2b2"},
     **{"huggingface": "hf", "clef": "share", "shareclef": "share"},
     **{"uima": "xmi", "cas": "xmi", "inception": "xmi", "webannotsv": "webanno", "conllu": "conll"},
@@ -65,12 +66,14 @@ def read_documents(
     known: KnownFiles | None = None,
     skipped: list[AlnerError] | None = None,
     check: Callable[[Document], object] | None = None,
+    shard: Shard | None = None,
 ) -> Iterator[Document]:
     """The documents of these files and folders, one at a time and always in the same order.
 
     What is ignored or changed is counted in `notices`. With `known`, a file whose name is
     taken by an earlier import's gets another id. `check` may refuse a document by raising. With
     `options.skip_bad`, each record that is refused goes to `skipped`, as the error that it was.
+    A `shard` takes its own part of the documents, which may be none.
     """
     paths, options, known = list(paths), options or ReadOptions(), known or KnownFiles()
     notices = Counter() if notices is None else notices
@@ -80,9 +83,9 @@ def read_documents(
         raise unknown("way to join rows", options.join, warehouse.JOINS)
     skipped = [] if skipped is None else skipped
     sources: list[Source] = []
-    for source in find_sources(paths, options, notices):
+    for source in find_sources(paths, options, notices, shard):
         sources.append(replace(source, skipped=skipped, peers=sources))
-    documents = _named(sources, known, notices)
+    documents = _named(sources, known, notices, shard)
     if options.sample is not None:
         rehearsal = _named([source.rehearsal() for source in sources], known, Counter())
         drawn = _draw((document for _, document in rehearsal), options.sample, options.seed)
@@ -95,7 +98,7 @@ def read_documents(
         if sound:
             is_empty = False
             yield _retyped(sound, options, notices)
-    if is_empty:
+    if is_empty and not (shard and shard.count > 1):
         raise _nothing_found(paths, notices, skipped)
 
 
@@ -119,27 +122,39 @@ def _nothing_found(paths: list[Path], notices: Notices, skipped: list[AlnerError
 
 
 def _named(
-    sources: list[Source], known: KnownFiles, notices: Notices
+    sources: list[Source], known: KnownFiles, notices: Notices, shard: Shard | None = None
 ) -> Iterator[tuple[Source, Document]]:
     whole_files = [source.path for source in sources if source.options.format in ONE_DOCUMENT]
     file_ids, patients = FileIds(whole_files, known, notices), patients_of(whole_files)
-    spans_apart, seen = table_kinds.SpansApart(sources), set()
+    wanted = list(filter(_is_the_shards, sources)) if shard else sources
+    spans_apart, seen = table_kinds.SpansApart(wanted, len(sources) > 1), set()
     with closing(RecordIds()) as record_ids:
         for source in spans_apart.others:
+            if shard:
+                shard.turn_to(source.share)
             for document in _documents(source):
                 if source.options.format in ONE_DOCUMENT:
                     group = patients.get(source.path)
                     notices["notes grouped by their folder, which names a patient"] += bool(group)
                     name = file_ids.of(source.path, document.text)
                     document = replace(document, id=name, group=group)
-                elif not document.id.strip():
-                    document = record_ids.named(document, source.stem)
+                else:
+                    if not document.id.strip():
+                        document = record_ids.named(document, source.stem)
+                    if source.share and not source.share.holds(document.id):
+                        continue
                 if source.options.text_only and document.annotator:  # The note is wanted once.
                     if (key := (document.id, hash(document.text))) in seen:
                         continue
                     seen.add(key)
                 yield from ((source, _as_asked(own, source)) for own in spans_apart.on(document))
     spans_apart.check_all_used()
+
+
+def _is_the_shards(source: Source) -> bool:
+    """A file that is one document goes to the shard that has its first byte."""
+    share = source.share
+    return share is not None and not (share.start and source.options.format in ONE_DOCUMENT)
 
 
 def _documents(source: Source) -> Iterator[Document]:

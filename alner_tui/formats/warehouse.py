@@ -61,9 +61,12 @@ def read(table: Table, source: Source) -> Iterator[Document]:
     note = f"rows read, with {', '.join(used)}{lack}"
     version = None if columns["id"] is None else table.column(*_VERSIONS)
     version = None if version == columns["id"] else version
+    is_row_a_note = columns["line"] is None and version is None
+    if source.share and is_row_a_note:
+        table.take(source.share)
     parts = _parts(table, list(columns.values()), version, source, note)
-    for part in parts if columns["line"] is None and version is None else _joined(parts, source):
-        where = at_line(source.path, part.row)
+    for part in parts if is_row_a_note else _joined(parts, source):
+        where = source.at(part.row)
         if part.text.strip() not in ("", *_NULLS):
             meta = json.loads(part.others) if part.others else {}
             yield Document(part.name, part.text, (), (), part.patient or None, where, meta)
@@ -133,7 +136,11 @@ def _joined(parts: Iterable[_Part], source: Source) -> Iterator[_Part]:
             " WHERE name != '' EXCEPT SELECT name, max(version) FROM parts GROUP BY name)"
         ).rowcount
         is_cut = _is_cut_anywhere(db)
-        for (name,) in db.execute("SELECT name FROM parts GROUP BY name ORDER BY min(row)"):
+        (count,) = db.execute("SELECT count(DISTINCT name) FROM parts").fetchone()
+        names = db.execute("SELECT name FROM parts GROUP BY name ORDER BY min(row)")
+        for number, (name,) in enumerate(names, 1):
+            if source.share:
+                source.share.done = number / count
             rows = db.execute("SELECT * FROM parts WHERE name = ? ORDER BY line", (name,))
             with source.record():
                 own = map(_Part._make, rows)

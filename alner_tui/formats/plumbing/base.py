@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from alner_tui.errors import AlnerError
-from alner_tui.formats.plumbing.files import filled_lines, read_text, unpacked_name
+from alner_tui.formats.plumbing.files import filled_lines, place_of, read_text, unpacked_name
+from alner_tui.formats.plumbing.shares import Share
 from alner_tui.text import Document, Span, Stretch, Suggestion
 
 LONGEST_DOCUMENT = 10_000_000  # Characters.
@@ -53,6 +54,7 @@ class Source:
     options: ReadOptions
     notices: Notices
     labels: Path | None = None
+    share: Share | None = None  # What a job takes of it; None: all, and no one follows the reading.
     skipped: list[AlnerError] = field(default_factory=list)
     # Every file of the same reading. `peers[0].once` finds a fact about them all.
     peers: list[Source] = field(default_factory=list, repr=False, compare=False)
@@ -61,6 +63,9 @@ class Source:
     @property
     def stem(self) -> str:
         return unpacked_name(self.path).stem
+
+    def at(self, line: int) -> str:
+        return place_of(self.path, line, self.share)
 
     def text(self) -> str:
         """The file as one document's text."""
@@ -102,7 +107,7 @@ class Source:
 
     def rehearsal(self) -> Source:
         """The same file, for a reading that counts nothing."""
-        return replace(self, notices=Counter(), skipped=[])
+        return replace(self, notices=Counter(), skipped=[], share=None)
 
     def once[Fact](self, find: Callable[[Source], Fact]) -> Fact:
         """A fact about the whole file, found when it is first asked for."""

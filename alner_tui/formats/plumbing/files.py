@@ -6,21 +6,25 @@ import io
 import math
 import re
 import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Generator, Iterator
+from contextlib import closing, contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from charset_normalizer import from_bytes
 
 from alner_tui.errors import AlnerError, at_line
+from alner_tui.formats.plumbing.pipe import STDIN, standard_input
+from alner_tui.formats.plumbing.shares import Share
 
 LONGEST_LINE = 64_000_000  # Characters.
 LARGEST_WHOLE_FILE = 500_000_000  # Characters, for the formats that cannot be streamed.
 _FREE_UNPACKING = 100_000_000  # Bytes. Past this, a file may unpack to only
 _MOST_UNPACKING = 200  # this many times its size; text packs to about a fifth.
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
-_CHUNK = 1 << 20
+_CHUNK = 1 << 16
+_WHOLE_CHARACTERS = re.compile(rb"(?s:..)*[\0-\x7f]{2}")  # In each of the encodings.
 # Any bytes decode as Windows-1252, but no text in it has a word of accented letters alone, a sign
 # inside a word, or what UTF-8 makes of an accent.
 _NOT_WESTERN = re.compile(
@@ -44,81 +48,140 @@ def check_unpacked_size(path: Path, packed: int, unpacked: int) -> None:
         raise AlnerError(problem, "If that is right, unpack it yourself first.", path)
 
 
-class _Unpacker(io.RawIOBase):
-    def __init__(self, path: Path) -> None:
-        self._path, self._size, self._file = path, path.stat().st_size, gzip.GzipFile(path)
+Chunks = Generator[bytes]
+
+
+class _Stream(io.RawIOBase):
+    """Chunks of bytes, as a file."""
+
+    def __init__(self, chunks: Chunks) -> None:
+        self._chunks, self._rest = chunks, memoryview(b"")
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: Any) -> int:
-        try:
-            count = self._file.readinto(buffer)
-        except EOFError, gzip.BadGzipFile, zlib.error:
-            problem = "This gzip file is damaged or cut short."
-            raise AlnerError(problem, "Copy or pack it again.", self._path) from None
-        check_unpacked_size(self._path, self._size, self._file.tell())
+        rest = self._rest or memoryview(next(filter(None, self._chunks), b""))
+        count = min(len(buffer), len(rest))
+        buffer[:count], self._rest = rest[:count], rest[count:]
         return count
 
     def close(self) -> None:
-        self._file.close()
+        self._chunks.close()
         super().close()
+
+
+def _as_file(chunks: Chunks) -> io.BufferedReader:
+    return io.BufferedReader(_Stream(chunks), _CHUNK)
+
+
+def _stored(path: Path, share: Share | None) -> Chunks:
+    with path.open("rb", buffering=0) as file:
+        start, end = (share.start, share.end) if share and share.is_cut else (0, math.inf)
+        place = file.seek(start)
+        while chunk := file.read(int(min(_CHUNK, end - place))):
+            place += len(chunk)
+            if share:
+                share.done = min((place - start) / (min(end, share.size) - start), 1)
+            yield chunk
+
+
+def _unpacked(packed: Chunks, path: Path) -> Chunks:
+    size = path.stat().st_size
+    with _as_file(packed) as raw, gzip.GzipFile(fileobj=raw) as file:
+        try:
+            while chunk := file.read(_CHUNK):
+                check_unpacked_size(path, size, file.tell())
+                yield chunk
+        except EOFError, gzip.BadGzipFile, zlib.error:
+            problem = "This gzip file is damaged or cut short."
+            raise AlnerError(problem, "Copy or pack it again.", path) from None
+
+
+def _chunks(path: Path, share: Share | None) -> Chunks:
+    if path == STDIN:
+        return standard_input().chunks(_CHUNK, is_last=share is not None)
+    if not path.is_file():
+        problem = "This is not a plain file." if path.exists() else "There is no such file."
+        raise AlnerError(problem, "Check the path.", path)
+    chunks = _stored(path, share)
+    return chunks if path == unpacked_name(path) else _unpacked(chunks, path)
 
 
 def open_bytes(path: Path) -> io.BufferedReader:
     """A file's bytes, unpacked if its name ends in `.gz`."""
-    if not path.is_file():
-        problem = "This is not a plain file." if path.exists() else "There is no such file."
-        raise AlnerError(problem, "Check the path.", path)
-    return path.open("rb") if path == unpacked_name(path) else io.BufferedReader(_Unpacker(path))
+    return _as_file(_chunks(path, None))
 
 
-def _telling_bytes(path: Path) -> bytes:
-    """The first chunk that is not plain ASCII, ending between two characters."""
-    with open_bytes(path) as file:
-        while chunk := file.read(_CHUNK):
+def _as_utf_8(chunks: Chunks, path: Path) -> Chunks:
+    """ASCII is alike in UTF-8 and Windows-1252, so the first other bytes show the encoding."""
+    with closing(chunks):
+        for chunk in chunks:
             if not chunk.isascii():
-                sample = bytearray(chunk)
-                while not sample[-2:].isascii() and (more := file.read(2)):
-                    sample += more
-                return bytes(sample)
-    return b""
+                break
+            yield chunk
+        else:
+            return
+        sample = chunk + (more := next(chunks, b""))
+        if len(more) == _CHUNK and (whole := _WHOLE_CHARACTERS.match(sample)):
+            sample = whole[0]
+        codec, every = _codec(sample, path), chain([chunk, more], chunks)
+        if codec == "utf_8":
+            yield from every
+        else:
+            with _decoding(codec, path):
+                yield from map(str.encode, codecs.iterdecode(every, codec))
 
 
-def _codec(path: Path, encoding: str | None) -> str:
-    if encoding is None:
-        # The library finds those that fit. Its own ranking takes UTF-8 with emoji for cp1252.
-        sample = _telling_bytes(path)
-        fits = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=math.inf)
-        encoding = min((fit.encoding for fit in fits), key=_ENCODINGS.index, default="utf_8")
-        if encoding == "cp1252" and _NOT_WESTERN.search(sample):
-            problem = "This is not UTF-8, UTF-16 or Windows-1252 text."
-            raise AlnerError(problem, "Name its encoding with --encoding, such as cp1251.", path)
-    try:
-        "".encode(encoding)
-    except LookupError:
-        remedy = "Use a name such as utf-8, latin-1 or cp1251."
-        raise AlnerError(f"Unknown encoding '{encoding}'.", remedy) from None
-    return "utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding
+def _codec(sample: bytes, path: Path) -> str:
+    # The library finds those that fit. Its own ranking takes UTF-8 with emoji for cp1252.
+    fits = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=math.inf)
+    codec = min((fit.encoding for fit in fits), key=_ENCODINGS.index, default="utf_8")
+    if codec == "cp1252" and _NOT_WESTERN.search(sample):
+        problem = "This is not UTF-8, UTF-16 or Windows-1252 text."
+        raise AlnerError(problem, "Name its encoding with --encoding, such as cp1251.", path)
+    return codec
 
 
 @contextmanager
-def open_text(path: Path, encoding: str | None = None) -> Iterator[io.TextIOWrapper]:
-    """Without `encoding`: UTF-8, UTF-16 or Windows-1252. A byte-order mark is left out."""
-    codec = _codec(path, encoding)
-    with io.TextIOWrapper(open_bytes(path), codec, newline="") as file:
-        try:
-            yield file
-        except UnicodeError:
-            problem = f"This is not {codec.removesuffix('-sig')} text throughout."
-            remedy = "Name its encoding with --encoding, or save it as UTF-8."
-            raise AlnerError(problem, remedy, path) from None
+def _decoding(codec: str, path: Path) -> Iterator[None]:
+    try:
+        yield
+    except UnicodeError:
+        remedy = "Name its encoding with --encoding, or save it as UTF-8."
+        raise AlnerError(f"This is not {codec} text throughout.", remedy, path) from None
 
 
-def _checked(text: str, limit: int, path: Path, line: int = 0) -> str:
+@contextmanager
+def open_text(
+    path: Path, encoding: str | None = None, share: Share | None = None
+) -> Iterator[io.TextIOWrapper]:
+    """Without `encoding`: UTF-8, UTF-16 or Windows-1252. A byte-order mark is left out.
+
+    The reading that gives a job its documents has the job's `share`; a look ahead has none.
+    """
+    name = encoding or "utf-8"
+    try:
+        "".encode(name)
+    except LookupError:
+        remedy = "Use a name such as utf-8, latin-1 or cp1251."
+        raise AlnerError(f"Unknown encoding '{name}'.", remedy) from None
+    chunks = _chunks(path, share) if encoding else _as_utf_8(_chunks(path, share), path)
+    codec = "utf-8-sig" if codecs.lookup(name).name == "utf-8" else name
+    with io.TextIOWrapper(_as_file(chunks), codec, newline="") as file, _decoding(name, path):
+        yield file
+
+
+def place_of(path: Path, line: int, share: Share | None) -> str:
+    """A job that starts in the middle of a file does not know how many lines came before."""
+    if share and share.is_cut and share.start and suffix_of(path) != ".parquet":
+        return f"{at_line(path, line)} after byte {share.start}"
+    return at_line(path, line)
+
+
+def _checked(text: str, limit: int, where: str | Path) -> str:
     if len(text) <= limit and "\0" not in text:
         return text
-    where = at_line(path, line) if line else path
     if "\0" in text:
         remedy = "If it is UTF-16, give --encoding utf-16-le; otherwise remove them."
         raise AlnerError("This holds NUL bytes, so it is not plain text.", remedy, where)
@@ -137,25 +200,27 @@ def read_text(path: Path, encoding: str | None = None, limit: int = LARGEST_WHOL
 def read_lines(path: Path, encoding: str | None = None) -> Iterator[tuple[int, str]]:
     """Lines numbered from 1, each with its own line end."""
     for number, line in record_lines(path, encoding):
-        yield number, check_line(line, path, number)
+        yield number, check_line(line, at_line(path, number))
 
 
-def record_lines(path: Path, encoding: str | None = None) -> Iterator[tuple[int, str]]:
+def record_lines(
+    path: Path, encoding: str | None = None, share: Share | None = None
+) -> Iterator[tuple[int, str]]:
     """As `read_lines`, but a stray NUL or an overlong line is left for its record to be refused.
 
     Such a line is cut just past the limit.
     """
-    with open_text(path, encoding) as file:
+    with open_text(path, encoding, share) as file:
         for number, line in enumerate(iter(lambda: file.readline(LONGEST_LINE + 1), ""), 1):
             if number == 1 and "\0" in line[:4]:  # As in UTF-16 without its mark.
-                _checked(line, LONGEST_LINE, path, number)
+                check_line(line, place_of(path, number, share))
             yield number, line
             while len(line) > LONGEST_LINE and line[-1] not in "\r\n":
                 line = file.readline(LONGEST_LINE + 1)
 
 
-def check_line(line: str, path: Path, number: int) -> str:
-    return _checked(line, LONGEST_LINE, path, number)
+def check_line(line: str, where: str) -> str:
+    return _checked(line, LONGEST_LINE, where)
 
 
 def filled_lines(path: Path, encoding: str | None = None) -> Iterator[tuple[str, str]]:

@@ -3,7 +3,7 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import replace
 from functools import cache
 from itertools import takewhile
@@ -14,6 +14,8 @@ from alner_tui.formats import conll, share, warehouse, word_table, xmi
 from alner_tui.formats.plumbing.base import Notices, ReadOptions, Source
 from alner_tui.formats.plumbing.files import open_text, suffix_of, unpacked_name
 from alner_tui.formats.plumbing.layers import PROJECT_FILE
+from alner_tui.formats.plumbing.pipe import STDIN
+from alner_tui.formats.plumbing.shares import Shard, Share
 from alner_tui.formats.plumbing.tables import TABLES
 
 STANDOFF = {".ann": "brat", ".con": "i2b2", ".pipe": "share"}
@@ -44,12 +46,12 @@ _TAGGED = re.compile(r"\S+(?:[ \t]+\S+){0,9}?[ \t]+(?:[OBI]|[BIESLU]-\S+)")
 
 def recognise(path: Path, encoding: str | None) -> str | None:
     """By its suffix; by its first lines where that says little, as `.txt` does."""
-    named = _BY_SUFFIX.get(suffix_of(path))
+    named = "text" if path == STDIN else _BY_SUFFIX.get(suffix_of(path))
     if path.name.lower().endswith(".pipe.txt"):
         return "share"
     if suffix_of(path) == ".zip":
         return "xmi" if xmi.is_archive(path) else None
-    if suffix_of(path) not in (".txt", ".tsv") and named:
+    if suffix_of(path) not in (".txt", ".tsv", "") and named:
         return named
     try:
         with open_text(path, encoding) as file:
@@ -107,10 +109,11 @@ def _walk(folder: Path, notices: Notices) -> Iterator[Path]:
         )
 
 
-def _formats(paths: Iterable[Path], options: ReadOptions, notices: Notices) -> dict[Path, str]:
-    found: dict[Path, tuple[Path, str]] = {}
+def _listed(paths: Iterable[Path], options: ReadOptions, notices: Notices) -> dict[Path, bool]:
+    """Each file once, and whether it was only found in a folder."""
+    found: dict[Path, tuple[Path, bool]] = {}
     for given in paths:
-        if not given.exists():
+        if given != STDIN and not given.exists():
             raise AlnerError("There is no such file or folder.", "Check the path.", given)
         in_folder = given.is_dir()
         for path in _walk(given, notices) if in_folder else [given]:
@@ -118,16 +121,30 @@ def _formats(paths: Iterable[Path], options: ReadOptions, notices: Notices) -> d
                 notices[f"{suffix_of(path) or 'suffixless'} files skipped"] += (
                     path.suffix != ".conf"  # brat's settings.
                 )
-            elif name := _format(path, options, in_folder):
-                found.setdefault(path.parent.resolve() / path.name, (path, name))
-            elif in_folder:
-                notices["files of another format skipped"] += 1
-            elif suffix_of(path) == ".zip":
-                raise AlnerError("This is an archive.", "Unpack it, and give the folder.", path)
             else:
-                problem = "The format of this file is not recognised."
-                raise AlnerError(problem, "Name it with --format.", path)
+                first, was_found = found.get(key := path.parent.resolve() / path.name, (path, True))
+                found[key] = first, was_found and in_folder
     return dict(found.values())
+
+
+def _formats(
+    listed: dict[Path, bool], own: Container[Path], options: ReadOptions, notices: Notices
+) -> dict[Path, str]:
+    """Another job's files are not opened. They count only for the naming of notes."""
+    found = {}
+    for path, in_folder in listed.items():
+        if path not in own:
+            found[path] = _BY_SUFFIX.get(suffix_of(path), "text")
+        elif name := _format(path, options, in_folder):
+            found[path] = name
+        elif in_folder:
+            notices["files of another format skipped"] += 1
+        elif suffix_of(path) == ".zip":
+            raise AlnerError("This is an archive.", "Unpack it, and give the folder.", path)
+        else:
+            problem = "The format of this file is not recognised."
+            raise AlnerError(problem, "Name it with --format.", path)
+    return found
 
 
 def _may_be_notes(path: Path, options: ReadOptions) -> bool:
@@ -160,9 +177,13 @@ def _key(path: Path) -> str:
     return re.sub(r"\.pipe$", "", unpacked_name(path).stem, flags=re.I)
 
 
-def find_sources(paths: Iterable[Path], options: ReadOptions, notices: Notices) -> list[Source]:
-    """Each source's options name its format."""
-    found = _formats(paths, options, notices)
+def find_sources(
+    paths: Iterable[Path], options: ReadOptions, notices: Notices, shard: Shard | None = None
+) -> list[Source]:
+    """Each source's options name its format. With a `shard`, those that it reads have a share."""
+    listed = _listed(paths, options, notices)
+    shares: dict[Path, Share] = shard.divide(listed) if shard else {}
+    found = _formats(listed, shares if shard else listed, options, notices)
     texts: dict[str, list[Path]] = {}
     for path in found:
         if found[path] == "text":
@@ -190,7 +211,9 @@ def find_sources(paths: Iterable[Path], options: ReadOptions, notices: Notices) 
                     pairs[path] = other, STANDOFF[suffix]
         if path not in labels:
             other, name = pairs.get(path, (None, name))
-            sources.append(Source(path, replace(options, format=name), notices, other))
+            # A text that was found through its labels is read by whoever has those.
+            own = shares.get(path if path in listed or other is None else other)
+            sources.append(Source(path, replace(options, format=name), notices, other, own))
     if pairs:
         unpaired = sum(source.options.format == "text" for source in sources)
         notices["text files with no annotation file, taken as unlabelled"] += unpaired

@@ -10,12 +10,13 @@ from alner_tui.formats import (
     jsonl,
     label_studio,
     medcat,
+    omop,
     phee,
     prodigy,
     quotes,
 )
 from alner_tui.formats.plumbing.base import Source
-from alner_tui.formats.plumbing.records import Record, read_records
+from alner_tui.formats.plumbing.records import Record, is_whole_file, read_records
 from alner_tui.text import Document
 
 _Parser = Callable[[Iterable[tuple[str, Record]], Source], Iterable[Document]]
@@ -41,6 +42,7 @@ TOOLS: dict[str, _Parser] = {
     "medcattrainer": _each(medcat.from_record),
     "phee": _each(phee.from_record),
 }
+_PARSERS = {**TOOLS, "bioc": bioc.from_records, "omop": _each(omop.from_record)}
 
 
 def _tool_of(record: Record) -> str:
@@ -48,6 +50,8 @@ def _tool_of(record: Record) -> str:
         return "prodigy"
     if "spans" in record:
         return "jsonl"
+    if omop.is_note(record):
+        return "omop"
     if bioc.is_json(record):
         return "bioc"
     if "projects" in record:
@@ -72,5 +76,9 @@ def read(source: Source) -> Iterator[Document]:
         is_quoted = asked in (None, "jsonl") and quotes.is_row(pair[1], source)
         return "quotes" if is_quoted else asked or _tool_of(pair[1])
 
+    if (share := source.share) and not share.is_whole and not is_whole_file(source):
+        first = next(read_records(source.rehearsal()), None)
+        if first and tool_of(first) in ("jsonl", "omop"):  # In others, rows depend on each other.
+            share.cut_at_rows(source.options.encoding)
     for tool, records in groupby(read_records(source), tool_of):
-        yield from (bioc.from_records if tool == "bioc" else TOOLS[tool])(records, source)
+        yield from _PARSERS[tool](records, source)

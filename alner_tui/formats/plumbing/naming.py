@@ -27,6 +27,10 @@ def made_up_id(stem: str, text: str) -> str:
     return f"{stem}#{_digest(text)}"
 
 
+def is_made_up(name: str) -> bool:
+    return bool(_MADE_UP.fullmatch(name))
+
+
 def without_file_name(name: str) -> str:
     """A made-up id's part that another file of the same texts shares; any other id whole."""
     return match[1] if (match := _MADE_UP.fullmatch(name)) else name

@@ -61,19 +61,24 @@ def peer_records(
                     break
 
 
-def _values(source: Source) -> Iterator[tuple[str, Any]]:
+def is_whole_file(source: Source) -> bool:
+    """Whether the file is one JSON value, rather than one a line."""
     with open_text(source.path, source.options.encoding) as file:
         first = file.read(10_000).strip().partition("\n")[0].partition("\r")[0].rstrip()
-    if first.startswith("[") or (len(first) < 1_000 and first.endswith(("{", "[", ","))):
+    return first.startswith("[") or (len(first) < 1_000 and first.endswith(("{", "[", ",")))
+
+
+def _values(source: Source) -> Iterator[tuple[str, Any]]:
+    if is_whole_file(source):
         whole = _parse(read_text(source.path, source.options.encoding), source)
         for number, value in enumerate(whole if isinstance(whole, list) else [whole], 1):
             yield f"{source.path}, record {number}", value
     else:
-        for number, line in record_lines(source.path, source.options.encoding):
+        for number, line in record_lines(source.path, source.options.encoding, source.share):
             if not line.isspace():
-                where = at_line(source.path, number)
+                where = source.at(number)
                 with source.record():
-                    bare = check_line(line, source.path, number).rstrip("\r\n")
+                    bare = check_line(line, where).rstrip("\r\n")
                     yield where, _parse(bare, source, where)
 
 

@@ -42,11 +42,11 @@ def _tasks(table: Table, source: Source) -> Iterator[tuple[str, Record]]:
 class SpansApart:
     """The tables of spans that hold no text, and so label the notes of the other files."""
 
-    def __init__(self, sources: list[Source]) -> None:
+    def __init__(self, sources: list[Source], are_several: bool) -> None:
         self.others: list[Source] = []
         self._notes: dict[str, list[tuple[Source, span_table.Note]]] = {}
         for source in sources:
-            table = _open(source) if len(sources) > 1 and source.options.format == "table" else None
+            table = _open(source) if are_several and source.options.format == "table" else None
             if table is None or not span_table.lacks_text(table, source):
                 self.others.append(source)
             elif not source.options.text_only:

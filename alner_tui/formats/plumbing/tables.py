@@ -9,14 +9,17 @@ from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 from pathlib import Path
 
-from alner_tui.errors import AlnerError, at_line
+from alner_tui.errors import AlnerError
+from alner_tui.formats.plumbing import parquet
 from alner_tui.formats.plumbing.files import (
     LONGEST_LINE,
     check_unpacked_size,
+    place_of,
     record_lines,
     suffix_of,
 )
 from alner_tui.formats.plumbing.quoting import is_unquoted
+from alner_tui.formats.plumbing.shares import Share
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".xlsb", ".ods")
 TABLES = (".csv", ".tsv", ".psv", ".parquet", *WORKBOOKS)
@@ -40,6 +43,18 @@ class Table:
     rows: Iterator[Row]  # Below the header and not blank, each as wide as the header.
     is_named: bool  # Whether the header holds a wanted name; if not, it may be a row of data.
     other_sheets: int = 0  # With another header, and so not read.
+    parts: list[tuple[_View, int]] = field(default_factory=list, repr=False)  # With header rows.
+
+    def take(self, share: Share) -> None:
+        """Start again, with a job's own rows alone where the rest can be passed over."""
+        (view, first), *_ = self.parts
+        if isinstance(view, list):
+            return
+        if isinstance(view, _Separated) and first == 1 and not view.is_spaced:
+            share.cut_at_rows(view.encoding, view.separator if view.is_quoted else None)
+        first = 0 if share.is_cut and share.start else first
+        below = (row for row in _filled(replace(view, share=share)) if row[0] > first)
+        self.rows = _evened(self.path, below, self.header, False, share)
 
     def top(self) -> list[list[str]]:
         """The cells of the first few rows, which stay among the rows."""
@@ -81,7 +96,7 @@ def read_table(
             best = replace(best, is_quoted=not is_unquoted(lines, best.separator, len(header)))
         parts, other_sheets = [(replace(best, is_spaced=_is_spaced(best, header)), first)], 0
     below = (row for view, number in parts for row in _filled(view) if row[0] > number)
-    return Table(path, header, _evened(path, below, header, ragged), is_named, other_sheets)
+    return Table(path, header, _evened(path, below, header, ragged), is_named, other_sheets, parts)
 
 
 def _find_header(top: list[Row], keys: set[str]) -> tuple[tuple[bool, int], Row]:
@@ -100,7 +115,9 @@ def _is_spaced(view: _Separated, header: list[str]) -> bool:
     return bool(rows) and all(cells[1][:1] == " " != cells[0][:1] for cells in rows)
 
 
-def _evened(path: Path, rows: Iterator[Row], header: list[str], ragged: bool) -> Iterator[Row]:
+def _evened(
+    path: Path, rows: Iterator[Row], header: list[str], ragged: bool, share: Share | None = None
+) -> Iterator[Row]:
     width = len(header)
     needed = 0 if ragged else max(n for n, cell in enumerate(header, 1) if cell.strip())
     for number, cells in rows:
@@ -109,7 +126,7 @@ def _evened(path: Path, rows: Iterator[Row], header: list[str], ragged: bool) ->
                 f"This row has {len(cells)} cells, and the header has {width}.",
                 "Check that the file is complete, and that cells with a separator or a line break"
                 " are in double quotes.",
-                at_line(path, number),
+                place_of(path, number, share),
             )
         if cells != header:  # Files joined end to end repeat it.
             yield number, cells[:width] + [""] * (width - len(cells))
@@ -124,10 +141,11 @@ class _Separated:
     separator: str
     is_spaced: bool = False
     is_quoted: bool = True
+    share: Share | None = None
 
     def __iter__(self) -> Iterator[Row]:
         csv.field_size_limit(LONGEST_LINE)
-        lines = (line for _, line in record_lines(self.path, self.encoding))
+        lines = (line for _, line in record_lines(self.path, self.encoding, self.share))
         reader = csv.reader(
             lines,
             delimiter=self.separator,
@@ -144,25 +162,21 @@ class _Separated:
             raise AlnerError(
                 "A quoted cell that starts in this row does not end properly.",
                 "Check that the file is complete, and that quotes inside cells are doubled.",
-                at_line(self.path, number),
+                place_of(self.path, number, self.share),
             ) from None
 
 
 @dataclass(frozen=True)
 class _Parquet:
     path: Path
+    share: Share | None = None
 
     def __iter__(self) -> Iterator[Row]:
         import pyarrow
-        from pyarrow.parquet import ParquetFile
 
         try:
-            with ParquetFile(self.path) as file:
-                batches = file.iter_batches(256)
-                columns = ([column.to_pylist() for column in batch.columns] for batch in batches)
-                rows = chain.from_iterable(zip(*batch, strict=True) for batch in columns)
-                for number, row in enumerate(chain([file.schema_arrow.names], rows)):
-                    yield number, [_as_text(value) for value in row]
+            for number, row in parquet.rows(self.path, self.share):
+                yield number, [_as_text(value) for value in row]
         except pyarrow.ArrowException, UnicodeError:
             raise damaged(self.path, "Parquet file") from None
 
