@@ -60,6 +60,11 @@ TagNames = Annotated[
 SkipBad = Annotated[
     bool, typer.Option("--skip-bad", help="Leave out and list the records that cannot be read.")
 ]
+Workers = Annotated[
+    int | None,
+    typer.Option(metavar="N", min=1, help="Work in N processes, each on one core."),
+]
+LEFT_OUT = "records left out, as they could not be read"
 
 
 def listed(values: list[str] | None) -> list[str]:
@@ -84,10 +89,14 @@ def split_named(name: str) -> str:
     return name.lower()
 
 
+def print_left_out(error: AlnerError) -> None:
+    print(f"Left out: {error.where}: {error.problem}", file=sys.stderr)
+
+
 def print_skipped(skipped: Sequence[AlnerError]) -> None:
     for error in skipped:
-        print(f"Left out: {error.where}: {error.problem}", file=sys.stderr)
-    print_notices({"records left out, as they could not be read": len(skipped)})
+        print_left_out(error)
+    print_notices({LEFT_OUT: len(skipped)})
 
 
 def print_notices(notices: Mapping[str, int]) -> None:

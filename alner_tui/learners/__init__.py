@@ -27,6 +27,7 @@ __all__ = [
     "Training",
     "create_learner",
     "load_model",
+    "model_types",
     "save_model",
     "silent",
 ]
@@ -48,7 +49,17 @@ def save_model(model: TrainedModel, folder: Path) -> None:
     (folder / _MANIFEST).write_text(json.dumps(manifest, indent=2), "utf-8")
 
 
+def model_types(folder: Path) -> tuple[str, ...]:
+    return _manifest(folder)[1]
+
+
 def load_model(folder: Path) -> TrainedModel:
+    learner, types = _manifest(folder)
+    model: TrainedModel = import_module(f"{__name__}.{learner}").load(folder, types)
+    return model
+
+
+def _manifest(folder: Path) -> tuple[str, tuple[str, ...]]:
     remedy = "Give a folder made by `alner export model`."
     try:
         manifest = json.loads((folder / _MANIFEST).read_bytes())
@@ -57,5 +68,4 @@ def load_model(folder: Path) -> TrainedModel:
         raise AlnerError(f"There is no readable {_MANIFEST} here.", remedy, folder) from None
     if version not in (1, MODEL_FORMAT) or learner not in LEARNERS:
         raise AlnerError("A later release made this model.", "Upgrade alner.", folder)
-    model: TrainedModel = import_module(f"{__name__}.{learner}").load(folder, tuple(types))
-    return model
+    return learner, tuple(types)

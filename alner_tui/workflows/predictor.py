@@ -7,8 +7,8 @@ from itertools import islice
 from pathlib import Path
 
 from alner_tui.analysis.cases.names import Names
-from alner_tui.errors import AlnerError
-from alner_tui.learners import Progress, load_model, silent
+from alner_tui.errors import AlnerError, unknown
+from alner_tui.learners import Progress, TrainedModel, load_model, model_types, silent
 from alner_tui.learners.starter import RARE_TYPE, map_types
 from alner_tui.lexicon import Lexicon, starter_lexicon
 from alner_tui.lexicon.concepts import Concepts
@@ -82,7 +82,9 @@ def model_folder(folder: Path) -> Path:
 class Predictor:
     """A saved model that cuts documents into sentences, and finds the spans in them."""
 
-    def __init__(self, folder: Path, mode: SentenceMode | None = None) -> None:
+    def __init__(
+        self, folder: Path, mode: SentenceMode | None = None, types: Sequence[str] = ()
+    ) -> None:
         """Without a `mode`, text is cut into sentences as it was in the model's project."""
         given, folder = folder, model_folder(folder)
         self.card, self.mode = Card.read(folder), mode
@@ -90,9 +92,18 @@ class Predictor:
             self.card.context = Project(given).settings().context
         self._rules = ContextRules(self.card.context)
         self.card.check_files(folder)
-        self.model = load_model(folder.resolve())  # Absolute, so that it is no name on a hub.
-        roles = map_types(self.model.types, self.card.starter)
+        self.given, self.folder = given, folder.resolve()  # Absolute, so it is no name on a hub.
+        self.types, self.notice, known = tuple(types), None, model_types(self.folder)
+        for name in types:
+            if name not in (*known, *self.card.unlearned):
+                raise unknown("entity type", name, known)
+        roles = map_types(known, self.card.starter)
         self._roles = {own: name for name, own in roles.items()}
+
+    @cached_property
+    def model(self) -> TrainedModel:
+        """It loads when it is first needed, so a parent of workers never loads it."""
+        return load_model(self.folder)
 
     def check(self, document: Document) -> None:
         """Raise if the document cannot be cut into sentences."""
@@ -137,7 +148,7 @@ class Predictor:
         each = iter(marked)
         for own, note in zip(found, notes, strict=True):
             self._blame(own, note, list(islice(each, len(note))))
-        return found
+        return [[m for m in own if not self.types or m.label in self.types] for own in found]
 
     def _blame(self, mentions: list[Mention], note: list[Sentence], marked: list[Marked]) -> None:
         if events := [

@@ -23,23 +23,14 @@ from alner_tui.workflows.predictor import Predictor
 from tests.helpers import alner, marked, toy_documents, toy_project
 
 
-@pytest.fixture(scope="module")
-def model(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("exported")
-    export_model(
-        toy_project(folder / "project", settings={"learner": "features"}), folder / "model"
-    )
-    return folder / "model"
-
-
 def written(path, documents):
     path.write_text("".join(json.dumps(to_record(d)) + "\n" for d in documents), "utf-8")
     return path
 
 
-def run(model, source, output, watch=lambda phase, share: None, **options):
+def run(model, source, output, watch=lambda phase, share: None, types=()):
     notes = Counter()
-    predict(Predictor(model), Job([source], output, ReadOptions(), **options), notes, watch)
+    predict(Predictor(model, None, types), Job([source], output, ReadOptions()), notes, watch)
     return +notes
 
 
@@ -113,7 +104,7 @@ def test_the_case_list_is_safe_in_a_spreadsheet(tmp_path, model):
 
 def interrupted(model, source, output):
     def watch(phase, share):
-        if share > 0.5:
+        if output.with_name(f"{output.name}.progress").exists():
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
@@ -129,7 +120,7 @@ def notes(tmp_path, monkeypatch):
     return written(tmp_path / "in.jsonl", toy_documents(60, 2))
 
 
-@pytest.mark.parametrize("name", ["out.jsonl", "out.csv", "out.jsonl.gz"])
+@pytest.mark.parametrize("name", ["out.jsonl", "out.csv", "out.jsonl.gz", "out.parquet"])
 def test_a_resumed_job_writes_the_same_bytes(tmp_path, model, notes, name):
     run(model, notes, whole := tmp_path / "whole" / name)
     interrupted(model, notes, resumed := tmp_path / "resumed" / name)
@@ -154,6 +145,16 @@ def test_a_changed_job_starts_again(tmp_path, model, notes, change):
     assert "done again" in note
     run(model, notes, tmp_path / "fresh.jsonl", **options)
     assert rows_of(tmp_path / "out.jsonl") == rows_of(tmp_path / "fresh.jsonl")
+
+
+def test_a_job_goes_on_once_a_late_fault_is_mended(tmp_path, model, notes):
+    rows = "id,text\n" + "".join(f"{d.id},{d.text}\n" for d in toy_documents(60, 2))
+    (table := tmp_path / "in.csv").write_text(f"{rows}last,a,b\n")
+    with pytest.raises(AlnerError, match="line 62"):
+        run(model, table, tmp_path / "out.jsonl")
+    table.write_text(f'{rows}last,"a,b"\n')
+    assert any("done already" in note for note in run(model, table, tmp_path / "out.jsonl"))
+    assert len(rows_of(tmp_path / "out.jsonl")) == 61
 
 
 def test_bad_input_changes_nothing(tmp_path, model, notes):
