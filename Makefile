@@ -16,6 +16,7 @@ test: $(VENV)/dev
 
 config: $(VENV)/app
 	$(BIN)/python -m alner_tui.config.example > config.example.yaml
+	$(BIN)/python -m docs.generate
 
 # Torch goes in first, so that TORCH can name another build, such as the small one for processors.
 TORCH ?= torch

@@ -13,6 +13,7 @@ from alner_tui.cli.options import (
     RareTypes,
     RecipeName,
 )
+from alner_tui.cli.reading import Workers
 
 if TYPE_CHECKING:
     from alner_tui.store import Project
@@ -41,8 +42,12 @@ def simulate(
         str | None, _flag("F1|pool", "Stop at this strict micro-F1, or at the whole pool's.")
     ] = None,
     features: Annotated[str | None, _flag("LETTERS", "The features learner's groups.")] = None,
+    workers: Workers = None,
 ) -> None:
-    """Run active learning on labelled notes, with their labels hidden until they are picked."""
+    """Compare strategies on a corpus already labelled.
+
+    Each sentence's labels stay hidden until a strategy picks it.
+    """
     from alner_tui.store import Project
 
     flags = {
@@ -59,10 +64,10 @@ def simulate(
         "rounds": rounds,
         "target": target,
     }
-    run_and_print(Project(project), flags)
+    run_and_print(Project(project), flags, workers)
 
 
-def run_and_print(project: Project, flags: Mapping[str, Any]) -> None:
+def run_and_print(project: Project, flags: Mapping[str, Any], workers: int | None = None) -> None:
     from alner_tui.cli.run_output import RunProgress, print_runs
     from alner_tui.workflows.simulate import simulate
 
@@ -70,7 +75,7 @@ def run_and_print(project: Project, flags: Mapping[str, Any]) -> None:
     if len(settings.batch) > 1 and flags.get("rounds") is not None and not flags.get("batch"):
         settings = project.settings({**flags, **_first_batches(settings.batch, flags["rounds"])})
     with RunProgress(project) as progress:
-        runs = simulate(project, settings, progress.show)
+        runs = simulate(project, settings, progress.show, workers=workers)
     print_runs(project, runs)
 
 

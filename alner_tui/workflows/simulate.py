@@ -1,8 +1,10 @@
 """Simulated runs: name them, play what is unfinished, and store each round."""
 
 import shutil
-from collections.abc import Callable, Mapping
-from functools import partial
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+from pathlib import Path
 
 from alner_tui.active.evaluator import SplitEvaluator
 from alner_tui.active.oracle import GoldOracle
@@ -26,6 +28,7 @@ from alner_tui.store.sentences import read_examples
 from alner_tui.store.training import TrainingData
 from alner_tui.text import bio
 from alner_tui.workflows.learning import current_type_names, project_learner, project_starter
+from alner_tui.workflows.processes.workers import in_workers
 from alner_tui.workflows.progress import ProgressWriter, Stopped
 from alner_tui.workflows.provenance import data_fingerprint, short_hash, versions
 
@@ -37,8 +40,12 @@ def simulate(
     settings: Settings,
     notify: Callable[[Run], None] = lambda run: None,
     own_strategies: Mapping[str, Strategy] | None = None,
+    workers: int | None = None,
 ) -> list[Run]:
-    """Play every seed and strategy. `notify` is given a run whenever it has moved on."""
+    """Play every seed and strategy. `notify` is given a run whenever it has moved on.
+
+    `workers` play runs side by side, and know the built-in strategies alone.
+    """
     own = own_strategies or {}
     strategies = {
         name: own.get(name) or find_strategy(name, settings) for name in settings.strategy
@@ -52,13 +59,58 @@ def simulate(
                 store.delete(run.id)
         store.enqueue(runs)
         try:
+            if workers:
+                _side_by_side(store, _Player(project.root, settings), runs, workers, notify)
             for run in runs:
-                if store.run(run.id).status != "finished":
+                if store.run(run.id).status == "queued":
                     experiment.play(run, strategies[run.strategy])
                 notify(store.run(run.id))
         finally:
             store.stop_active()
     return [store.run(run.id) for run in runs]
+
+
+def _side_by_side(
+    store: RunStore, player: _Player, runs: list[Run], workers: int, notify: Callable[[Run], None]
+) -> None:
+    """A seed's runs share round 0, so they stay together while there are seeds to go round."""
+    by_seed: dict[int, list[Run]] = {}
+    for run in runs:
+        if store.run(run.id).status != "finished":
+            by_seed.setdefault(run.seed, []).append(run)
+    seeds, together = list(by_seed.values()), len(by_seed) // workers * workers
+    tasks = seeds[:together] + [[run] for own in seeds[together:] for run in own]
+    shown = dict[str, Run]()
+
+    def show() -> None:
+        for run in (store.run(run.id) for run in runs):
+            if run.status != "queued" and shown.get(run.id) != run:
+                shown[run.id] = run
+                notify(run)
+
+    for _ in in_workers(workers, player, tasks, len(tasks), show):
+        show()
+
+
+@dataclass
+class _Player:
+    """Plays runs in a worker, while the parent holds the project's lock."""
+
+    root: Path
+    settings: Settings
+
+    @cached_property
+    def _experiment(self) -> _Experiment:
+        project = Project(self.root)
+        return _Experiment(project, current_type_names(project, self.settings), lambda run: None)
+
+    def __call__(self, runs: Sequence[Run]) -> None:
+        experiment = self._experiment
+        for run in runs:
+            if experiment.name(run.strategy, run.seed).id != run.id:
+                raise AlnerError("The project changed during the simulation.", "Start it again.")
+            if experiment.store.run(run.id).status != "finished":
+                experiment.play(run, find_strategy(run.strategy, self.settings))
 
 
 class _Experiment:

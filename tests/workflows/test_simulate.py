@@ -209,3 +209,12 @@ def test_a_starter_that_has_seen_the_text_is_turned_off(tmp_path, default_encode
     [second] = RunStore(tainted).runs()
     assert "starter" in first.provenance["device"] and "starter" not in second.provenance["device"]
     assert RunStore(clean).rounds(first.id)[0].counts["lenient"]["Drug"].score.f1 > 0.9
+
+
+def test_workers_play_the_runs_that_one_process_would(project, tmp_path):
+    other, seen = toy_project(tmp_path / "other"), []
+    settings = other.settings(SMALL | (flags := {"strategy": "random,m-ade", "seeds": "0,1,2"}))
+    together, alone = simulate(other, settings, seen.append, workers=2), run(project, **flags)
+    assert [played.id for played in together] == [played.id for played in alone]
+    assert [outcome(other, r) for r in together] == [outcome(project, r) for r in alone]
+    assert {played.id for played in seen if played.status == "finished"} == {r.id for r in alone}
