@@ -18,6 +18,7 @@ from alner_tui.text import Document
 from alner_tui.text.context import ContextRules
 from alner_tui.text.notes import sentences_of
 from alner_tui.text.sentences import SentenceMode
+from alner_tui.workflows import frames
 from alner_tui.workflows import simulate as simulating
 from alner_tui.workflows import train as training
 from alner_tui.workflows.own_strategy import strategy_name
@@ -35,6 +36,7 @@ __all__ = [
     "context_cues",
     "export_model",
     "load_model",
+    "predict_frame",
     "simulate",
     "train",
 ]
@@ -79,6 +81,21 @@ def _document(text: object, number: int) -> Document:
     if not isinstance(text, str):
         raise AlnerError(f"This is a {type(text).__name__}.", "Give a string.", where)
     return Document("", text, source=where)
+
+
+def predict_frame[Frame](
+    model: Model | Folder, frame: Frame, text_column: str = "text", types: Iterable[str] = ()
+) -> Frame:
+    """A pandas or a Spark frame of notes, as the same kind of frame with a row for each span.
+
+    A row has the note's other columns, then `start`, `end`, `label`, `confidence`, the span's
+    words, its context and its drugs. `types` keeps only those, as `--types` does.
+    """
+    predictor = model._predictor if isinstance(model, Model) else Predictor(Path(model))
+    if wanted := (types,) if isinstance(types, str) else tuple(types):
+        predictor = Predictor(predictor.given, predictor.mode, wanted)
+    spans: Frame = frames.predict_frame(predictor, frame, text_column)
+    return spans
 
 
 def context(
