@@ -37,7 +37,6 @@ QUERIES = (
     "hepat*",
     "in*",
     "th*",
-    "a*",
     "rash OR pruritus OR urticaria",
     "(induced OR toxicity) NOT no",
     "fever section:plan",

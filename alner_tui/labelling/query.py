@@ -100,4 +100,6 @@ def _one(tokens: deque[str], depth: int) -> Query:
         kind, value = named[0].rstrip()[:-1].lower(), token[named.end() :].replace('"', "")
         return Query(filters=[Filter(kind, (value,))])
     term = Term.of(token.rstrip('"'))
+    if term.is_prefix and term.words and re.fullmatch("[a-z]", term.words[-1]):
+        raise AlnerError("One letter and a * match nearly everything.", "Give two letters or more.")
     return Query([phrase(term)], terms=[term]) if term.words else Query()

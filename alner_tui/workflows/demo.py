@@ -27,8 +27,8 @@ def prepare_demo(folder: Path) -> Project:
             "strategy": [*Settings().strategy, "random"],
             "rare": ["ADE", "Duration", "Reason"],
             "initial": "0",
-            "batch": ["1500t"],
-            "rounds": 4,
+            "batch": ["1000t"],
+            "rounds": 3,
         }
         Project.create(folder, settings=settings)
     project = Project(folder)

@@ -25,6 +25,7 @@ THRESHOLD = 0.3  # A little under half of a good F1, which is the bar that makes
 _FEWEST_STEPS = 60  # A handful of sentences needs more passes than that.
 _PIECES_A_BATCH = 384
 _DRILLS = 5  # Further passes an epoch over the sentences that hold a type which the starter lacks.
+_MOST_DRILLED = 300  # Sentences an epoch. A type that has more needs no repeats.
 _HEAD_RATE = 6e-3
 _SWAP_SHARE = 0.3
 _LEAST_PACE = 0.15  # The share of the rates that is left where the labels agree with the starter.
@@ -99,7 +100,8 @@ def _steps(
         # A new type needs more passes than passages allow, and a sentence alone is cheap.
         bare = [replace(e, sentence=alone(e.sentence)) for e in examples]
         marked = [e for e in bare if any(span.label not in trust for span in e.spans)]
-        drills = (bare + marked * _DRILLS) * has_context
+        repeats = min(_DRILLS, _MOST_DRILLED // max(len(marked), 1))
+        drills = (bare + marked * repeats) * has_context
     epochs = model.settings.epochs or (2 if training.start else usual)
     # A brief continuation is compared with others like it, by gaps that more text would blur.
     prior = prior._replace(text=()) if training.start else prior
