@@ -1,5 +1,6 @@
 """The transformer learner: a fresh network for each fit, trained by a recipe."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from copy import deepcopy
 from dataclasses import replace
@@ -8,7 +9,7 @@ from functools import cached_property
 import torch
 
 from alner_tui.learners.base import Resources, Training
-from alner_tui.learners.starter import ROLES
+from alner_tui.learners.starter import RARE_TYPE, ROLES
 from alner_tui.learners.swapping import terms_in
 from alner_tui.learners.transformer import fast_recipe, paper_recipe
 from alner_tui.learners.transformer.calibration import with_ranges
@@ -20,7 +21,7 @@ from alner_tui.learners.transformer.model import TransformerModel
 from alner_tui.learners.transformer.network import Tagger
 from alner_tui.learners.transformer.pieces import WindowTokenizer
 from alner_tui.learners.transformer.soft_labels import Prior
-from alner_tui.learners.transformer.starter import StarterWeights
+from alner_tui.learners.transformer.starter import StarterWeights, restore_rate
 from alner_tui.text import bio
 
 
@@ -93,6 +94,10 @@ class TransformerLearner:
             model.reads_passages = not are_scattered(training.examples)
         torch.manual_seed(training.seed)  # The first fit has just made the starter.
         fast_recipe.train(model, training, self._prior)
+        if not start and are_scattered(training.examples):
+            spans = Counter(span.label for example in training.examples for span in example.spans)
+            for label in (t for t, own in self.starter_types.items() if own == RARE_TYPE):
+                restore_rate(model.tagger, label, spans[label])
         training.progress(1)
         return model if start else with_ranges(model, [e.sentence for e in training.examples])
 

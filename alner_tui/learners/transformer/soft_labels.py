@@ -5,7 +5,7 @@ much. So it also trains on ordinary text: for a type that the starter knows, tow
 starter says of it, and for another type that was hunted, towards nothing at all.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain
@@ -22,10 +22,12 @@ from alner_tui.learners.transformer.model import TransformerModel
 from alner_tui.text import Example, Sentence, bio
 from alner_tui.text.passages import passage_id
 
-_PATIENCE = 20  # The flat contradictions that halve the trust in the starter.
+# The trust in the starter is halved by this many flat contradictions, and some more for each
+# labelled span, as even labels that follow its guideline contradict it now and then.
+_PATIENCE, _PATIENCE_A_SPAN = 20, 0.5
 _SUSPECTS = 2  # Times the prevalence: the share of sentences too suspect to be negatives.
 _AS_NEGATIVE = 0.25  # The weight of a guessed negative, beside 1 for a labelled one.
-_PASSAGES = 0.6  # Random passages an epoch, for each labelled one.
+_SENTENCES, _PASSAGES = 0.6, 0.2  # Random ones an epoch, for each labelled one.
 _SURELY_NOT, _SURELY = 0.05, 0.9
 _COMPARED = 3_000  # Unlabelled sentences by which a type's prevalence is judged.
 
@@ -62,7 +64,9 @@ def trust_in(starter: TransformerModel, examples: Sequence[Example]) -> dict[str
             clashes[span.label] += (
                 example.offers(span.label) and confidence > _SURELY and not is_marked
             )
-    return {label: _PATIENCE / (_PATIENCE + count) for label, count in clashes.items()}
+    spans = Counter(span.label for example in examples for span in example.spans)
+    patience = {label: _PATIENCE + _PATIENCE_A_SPAN * spans[label] for label in clashes}
+    return {label: patience[label] / (patience[label] + clashes[label]) for label in clashes}
 
 
 def soft_labels(
@@ -128,7 +132,8 @@ def _draw(
             beside.append(replace(sentence, passage=passages[key]))
     groups = list(others.values())
     groups = [groups[number] for number in rng.permutation(len(groups))]
-    wanted = len(groups) if prior.is_student else int(_PASSAGES * len(passages)) + 8
+    share = _PASSAGES if beside else _SENTENCES
+    wanted = len(groups) if prior.is_student else int(share * len(passages)) + 8
     size = min(wanted, len(groups) // epochs)
     drawn = [list(chain(*groups[n * size : (n + 1) * size])) for n in range(epochs)]
     return beside, drawn, list(chain(*groups[epochs * size :]))[:_COMPARED]

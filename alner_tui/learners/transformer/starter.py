@@ -17,6 +17,8 @@ from alner_tui.learners.starter import ROLES, TYPES, read_tensors
 from alner_tui.learners.transformer.encoder import keep_layers
 from alner_tui.learners.transformer.network import Tagger
 
+_SHORTFALL, _HALFWAY = 0.9, 60  # In log-odds; and the labelled spans that bring half of it.
+
 
 def signature(encoder: PreTrainedModel) -> Tensor:
     """Enough of its weights to know an encoder by, whatever its folder is called."""
@@ -67,3 +69,13 @@ class StarterWeights:
             if own in ROLES and "Condition" in types.values():
                 head = head + heads["Condition"]  # Its odds are then against other conditions.
             weight[first : first + 2], bias[first : first + 2] = head[:, :-1], head[:, -1]
+
+
+@torch.no_grad()
+def restore_rate(tagger: Tagger, label: str, spans: int) -> None:
+    """Hunted labels rank a rare type better, but leave the model expecting too few of it.
+
+    `spans` is how many of the type it was trained on, as the shortfall grows with them.
+    """
+    first = tagger.tags.index(f"B-{label}")
+    tagger.head.bias[first : first + 2] += _SHORTFALL * spans / (spans + _HALFWAY)

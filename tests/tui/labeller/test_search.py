@@ -79,7 +79,17 @@ def test_a_search_finds(session, words, notes):
 
 @pytest.mark.parametrize(
     "words",
-    ["rash OR", "NOT rash", "rash)", "%", "type:Dose", "note:nobody", "rash OR type:ADE", "(" * 99, "a*"],
+    [
+        "rash OR",
+        "NOT rash",
+        "rash)",
+        "%",
+        "type:Dose",
+        "note:nobody",
+        "rash OR type:ADE",
+        "(" * 99,
+        "a*",
+    ],
 )
 def test_a_search_that_makes_no_sense_is_explained(session, words):
     with pytest.raises(AlnerError):
