@@ -1,6 +1,6 @@
 """`rare-first` against the papers' best strategy and random, paired over seeds.
 
-    python benchmarks/rare_first.py [CORPUS...] [--parts selection,system,...]
+    python -m benchmarks.rare_first [CORPUS...] [--parts selection,system,...]
 
 selection  the features learner on every side: ten seeds
 halves     against every paper strategy that is cheap to run: features learner, three seeds
@@ -17,14 +17,13 @@ from functools import partial
 from pathlib import Path
 from statistics import fmean
 
-from corpora import Study, corpus, numbers, parser, print_table, read_examples, spread
-
 from alner_tui.active.strategies.rare_first import Tuning, rare_first
 from alner_tui.analysis import phrases
 from alner_tui.analysis.comparison import compare
 from alner_tui.analysis.curves import curves
 from alner_tui.analysis.results import Result, by_strategy
 from alner_tui.evaluation.statistics import estimate, paired
+from benchmarks.corpora import Study, corpus, numbers, parser, print_table, read_examples, spread
 
 OURS = "rare-first"
 RIVAL = "density"  # Chosen once, on a document split of the pools.

@@ -29,10 +29,10 @@ STRATEGY = "rare-first"
 BATCHES = "20,20,30,30,50,50,100"
 
 
-def played(study, options):
+def played(study, options, seeds=None):
     if not options.tables_only:
-        study.play([STRATEGY], options.seeds)
-    return study.finished([STRATEGY], options.seeds)
+        study.play([STRATEGY], seeds or options.seeds)
+    return study.finished([STRATEGY], seeds or options.seeds)
 
 
 def mean_f1(runs, number, label):
@@ -75,10 +75,12 @@ def transfer(options):
     for name in options.corpus:
         source = corpus(name, options.corpora)
         for starter in (False, rebuilt_without(name, options)):
-            runs = played(Study(source, options.work, starter=starter), options)
-            readings = ((0, "micro"), (0, "rare"), (-1, "micro"), (-1, "rare"))
-            figures = (f"{mean_f1(runs, *reading):.3f}" for reading in readings)
-            rows.append([name, "Yes" if starter else "No", *figures])
+            first = played(Study(source, options.work, starter=starter, rounds=0), options)
+            last = played(Study(source, options.work, starter=starter), options, options.full_seeds)
+            figures = (
+                mean_f1(runs, -1, own) for runs in (first, last) for own in ("micro", "rare")
+            )
+            rows.append([name, "Yes" if starter else "No", *(f"{f1:.3f}" for f1 in figures)])
     header = ["Corpus", "Starter", "Micro, 3,000 tokens", "Rare", "Micro, last round", "Rare"]
     print_table("Lenient F1", header, rows)
 
@@ -109,7 +111,8 @@ def main():
     arguments = parser(__doc__, ["phee", "tac", "chia"])
     arguments.add_argument("--parts", default=",".join(parts))
     arguments.add_argument("--seeds", type=numbers, default=[0, 1, 2])
-    arguments.add_argument("--epochs", default="2", help="of the starters that are rebuilt")
+    arguments.add_argument("--full-seeds", type=numbers, help="fewer, for transfer's last round")
+    arguments.add_argument("--epochs", default="1", help="of the starters that are rebuilt")
     options = arguments.parse_args()
     for part in options.parts.split(","):
         parts[part](options)
