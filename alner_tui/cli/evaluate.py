@@ -19,7 +19,10 @@ def evaluate(
     as_json: AsJson = False,
     encoding: reading.Encoding = None,
 ) -> None:
-    """Score predictions against gold labels, as the n2c2 2018 scorer does."""
+    """Score predictions against gold labels.
+
+    It counts as the n2c2 2018 scorer does.
+    """
     from alner_tui.evaluation.files import tally_documents
     from alner_tui.evaluation.scores import Counts
     from alner_tui.formats.plumbing.base import ReadOptions

@@ -14,7 +14,7 @@ class RegisteredLearner(NamedTuple):
 
 LEARNERS = {
     "transformer": RegisteredLearner(
-        libraries=("numpy", "scikit-learn", "torch", "transformers", "pytorch-crf"),
+        libraries=("numpy", "scikit-learn", "torch", "transformers", "pytorch-crf", "onnxruntime"),
         has_dropout=True,
         has_encoder=True,
         retains="""\

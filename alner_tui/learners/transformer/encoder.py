@@ -14,7 +14,6 @@ from alner_tui.learners.transformer.encoder_files import (
     folder_of,
     how_to_fetch,
 )
-from alner_tui.learners.transformer.fast.attention import use_short_attention
 
 
 def load_encoder(
@@ -32,7 +31,6 @@ def load_encoder(
     except Exception as error:  # The hub's client raises many unrelated kinds.
         known = diagnose(name, folder)
         raise known or _explained(error, name, how_to_fetch("NAME" if folder else name)) from None
-    use_short_attention(encoder)
     return encoder, tokenizer
 
 

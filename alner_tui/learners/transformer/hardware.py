@@ -8,7 +8,6 @@ import torch
 
 from alner_tui.config.settings import TransformerSettings
 from alner_tui.errors import AlnerError
-from alner_tui.learners.transformer.fast.int8 import int8_works
 from alner_tui.learners.transformer.trial import trial_step
 
 # oneDNN keeps a compiled kernel for each of 1,024 shapes. Batches seldom repeat a shape, so that
@@ -44,7 +43,7 @@ class Hardware:
         if device.type != "cpu":
             trial_step(device, dtype)
             return cls(device, dtype, False)
-        return cls(device, dtype, is_auto and _holds(_has_onednn_kernels) and _holds(int8_works))
+        return cls(device, dtype, is_auto)
 
     def __str__(self) -> str:
         return f"{self.device} {str(self.dtype).removeprefix('torch.')}{', int8' * self.has_int8}"
@@ -79,11 +78,7 @@ def _has_bfloat16(device: torch.device) -> bool:
         return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     return bool(
         device.type == "cpu"
-        and _has_onednn_kernels()
+        and torch.backends.mkldnn.is_available()
         and torch.cpu._is_avx512_bf16_supported()
         and torch.ops.mkldnn._is_mkldnn_bf16_supported()  # False where oneDNN is told not to.
     )
-
-
-def _has_onednn_kernels() -> bool:
-    return bool(torch.backends.mkldnn.is_available() and torch.cpu._is_avx2_supported())

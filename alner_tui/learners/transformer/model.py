@@ -1,7 +1,7 @@
 """A trained transformer: predicting, saving and loading."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -19,15 +19,16 @@ from alner_tui.learners.chain import Floats
 from alner_tui.learners.predictions import Predictions, count_words
 from alner_tui.learners.transformer.context import inputs_of
 from alner_tui.learners.transformer.encoder import load_encoder
-from alner_tui.learners.transformer.fast.quantising import quantise
+from alner_tui.learners.transformer.fast.int8 import int8_tagger
 from alner_tui.learners.transformer.fast.threads import Map, batch_map
 from alner_tui.learners.transformer.hardware import Hardware
 from alner_tui.learners.transformer.network import Tagger
 from alner_tui.learners.transformer.pieces import (
-    Window,
+    Batch,
     WindowTokenizer,
     batches_by_length,
     count_pieces,
+    wanted_words,
 )
 from alner_tui.text import Sentence
 
@@ -35,6 +36,8 @@ _PIECES_A_BATCH = 1_024
 _SENTENCES_AT_ONCE = 8_192  # Bounds the memory of pieces and of the CRF's tables.
 # Saved beside the head's weights under these prefixes, which the exported format fixes.
 _FISHER, _RANGES = "fisher.", "reaches."
+
+Scorer = Callable[[Batch], tuple[Tensor, Tensor, Tensor]]  # As `Tagger.forward`.
 
 
 @dataclass
@@ -53,56 +56,58 @@ class TransformerModel:
     learner: str = "transformer"
 
     @cached_property
-    def scorer(self) -> Tagger:
-        """The tagger that predicts: in 8 bits where that works, and otherwise in floats."""
-        if self.hardware.has_int8 and self.input_ranges:
-            scorer = self._in_working_precision()
-            if quantise(scorer.encoder, self.input_ranges):
-                return scorer
-        return self._in_working_precision()
+    def scorer(self) -> Scorer:
+        """The tagger that predicts: in 8 bits where it can be, and otherwise in floats."""
+        can_be = self.hardware.has_int8 and self.input_ranges
+        quick = can_be and int8_tagger(self._copy_in(torch.float32), self.input_ranges)
+        return quick or self.float_scorer
 
-    def _in_working_precision(self) -> Tagger:
+    @cached_property
+    def float_scorer(self) -> Tagger:
+        return self._copy_in(self.hardware.dtype).eval()
+
+    def _copy_in(self, dtype: torch.dtype) -> Tagger:
         """A copy, as autocast would convert at each call. It shares the unconverted weights."""
-        tagger, dtype = self.tagger, self.hardware.dtype
+        tagger = self.tagger
         ready = (weight for weight in tagger.encoder.parameters() if weight.dtype == dtype)
         shared = (*tagger.head.parameters(), *tagger.crf.parameters(), *ready)
-        scorer = deepcopy(tagger, {id(part): part for part in shared})
-        scorer.encoder.to(dtype)
-        scorer.set_encoder_dropout(0.1)
-        return scorer
+        copy = deepcopy(tagger, {id(part): part for part in shared})
+        copy.encoder.to(dtype)
+        return copy
 
     def predict(self, sentences: Sequence[Sentence], progress: Progress = silent) -> Predictions:
-        self.scorer.eval()
         with batch_map(self.hardware.device, len(sentences)) as each:
-            return self._pass(sentences, progress, each)
+            return self._pass(self.scorer, sentences, progress, each)
 
     def sample(self, sentences: Sequence[Sentence], seed: int) -> Predictions:
         """Batch after batch, as threads would draw from the generator in no fixed order."""
-        self.scorer.train()
+        scorer = self._copy_in(self.hardware.dtype).train()
+        scorer.set_encoder_dropout(0.1)
         torch.manual_seed(seed)
-        return self._pass(sentences, silent, map)
+        return self._pass(scorer, sentences, silent, map)
 
     def emissions(self, sentences: Sequence[Sentence], progress: Progress = silent) -> Floats:
         """Words by tags, before the CRF."""
-        self.scorer.eval()
         with batch_map(self.hardware.device, len(sentences)) as each:
-            return self._encode(sentences, progress, each)[0]
+            return self._encode(self.scorer, sentences, progress, each)[0]
 
-    def _pass(self, sentences: Sequence[Sentence], progress: Progress, each: Map) -> Predictions:
-        chain, parts = self.scorer.crf.chain(), []
+    def _pass(
+        self, scorer: Scorer, sentences: Sequence[Sentence], progress: Progress, each: Map
+    ) -> Predictions:
+        chain, parts = self.tagger.crf.chain(), []
         for base in range(0, max(len(sentences), 1), _SENTENCES_AT_ONCE):
             some = sentences[base : base + _SENTENCES_AT_ONCE]
 
             def report(share: float, base: int = base, count: int = len(some)) -> None:
                 progress((base + share * count) / len(sentences))
 
-            emissions, embeddings = self._encode(some, report, each)
+            emissions, embeddings = self._encode(scorer, some, report, each)
             parts.append((*chain.infer(emissions, count_words(some)), embeddings))
         found = Predictions(sentences, self.types, *map(np.concatenate, zip(*parts, strict=True)))
         return found.marked_from(self.threshold) if self.threshold and self.types else found
 
     def _encode(
-        self, sentences: Sequence[Sentence], progress: Progress, each: Map
+        self, scorer: Scorer, sentences: Sequence[Sentence], progress: Progress, each: Map
     ) -> tuple[Floats, Floats]:
         """Each word's emissions, and each sentence's vector."""
         if not self.types:  # It would take a whole pass to find nothing.
@@ -114,26 +119,23 @@ class TransformerModel:
         emissions = np.empty((bounds[-1], len(self.tagger.tags)), np.float32)
         embeddings = np.empty((len(sentences), self.tagger.head.in_features), np.float32)
 
-        def encode(batch: list[int]) -> int:
-            (scores, words, openers), base = self._run([windows[number] for number in batch]), 0
-            for number, opener in zip(batch, openers, strict=True):
-                for row, place in inputs[number].places.items():
-                    own = slice(base + place.start, base + place.stop)
+        @torch.inference_mode()
+        def encode(numbers: list[int]) -> int:
+            batch = self.window_tokenizer.batch([windows[n] for n in numbers], self.hardware.device)
+            batch = batch._replace(heads=batch.heads[wanted_words([inputs[n] for n in numbers])])
+            (scores, words, openers), done = (own.cpu().numpy() for own in scorer(batch)), 0
+            for number, opener in zip(numbers, openers, strict=True):
+                for row in inputs[number].places:
+                    own = slice(done, done := done + bounds[row + 1] - bounds[row])
                     emissions[bounds[row] : bounds[row + 1]] = scores[own]
                     # The sentences of a passage share one [CLS] vector, so it cannot stand for one.
                     embeddings[row] = words[own].mean(axis=0) if self.reads_passages else opener
-                base += len(inputs[number].words)
-            return int(sizes[batch].sum())
+            return int(sizes[numbers].sum())
 
         batches = batches_by_length(sizes, sizes, self.hardware.scale(_PIECES_A_BATCH))
         for done in accumulate(each(encode, batches)):
             progress(done / sizes.sum())
         return emissions, embeddings
-
-    @torch.inference_mode()
-    def _run(self, inputs: Sequence[Sequence[Window]]) -> list[Floats]:
-        outputs = self.scorer(self.window_tokenizer.batch(inputs, self.hardware.device))
-        return [output.cpu().numpy() for output in outputs]
 
     def save(self, folder: Path) -> None:
         self.tagger.encoder.save_pretrained(folder / "encoder")

@@ -9,6 +9,8 @@ import torch
 from torch import Tensor
 from transformers import PreTrainedTokenizerBase
 
+from alner_tui.learners.transformer.context import Input
+
 _MOST_PIECES_A_WORD = 12  # Only the first is tagged; a hash or a URL must not fill a window.
 _MOST_WORDS_CACHED = 200_000
 
@@ -85,6 +87,17 @@ class WindowTokenizer:
         openers = list(accumulate(map(len, sentences[:-1]), initial=0))
         arrays = (pieces, attention, heads, openers)
         return Batch(*(torch.as_tensor(array, device=device) for array in arrays))
+
+
+def wanted_words(inputs: Sequence[Input]) -> list[int]:
+    """Among the words of these inputs, end to end, those that are not only context."""
+    bases = accumulate((len(own.words) for own in inputs), initial=0)
+    return [
+        word
+        for own, base in zip(inputs, bases, strict=False)
+        for place in own.places.values()
+        for word in range(base + place.start, base + place.stop)
+    ]
 
 
 def count_pieces(sentences: Sequence[Sequence[Window]]) -> np.ndarray:

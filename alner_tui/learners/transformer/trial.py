@@ -3,7 +3,6 @@
 import torch
 from transformers import AutoConfig, AutoModel
 
-from alner_tui.learners.transformer.fast.attention import use_short_attention
 from alner_tui.learners.transformer.network import Tagger
 from alner_tui.learners.transformer.optimiser import adamw, clipped_step
 from alner_tui.learners.transformer.pieces import Batch
@@ -15,7 +14,6 @@ def trial_step(device: torch.device, dtype: torch.dtype) -> None:
     sizes = {"hidden_size": 8, "intermediate_size": 8, "num_attention_heads": 1}
     config = AutoConfig.for_model("bert", vocab_size=4, num_hidden_layers=1, **sizes)
     tagger = Tagger(AutoModel.from_config(config), ["Trial"]).to(device)
-    use_short_attention(tagger.encoder)
     tagger.set_encoder_dropout(0.1)
     words = torch.arange(3, device=device)
     with torch.autocast(device.type, torch.bfloat16, dtype == torch.bfloat16):

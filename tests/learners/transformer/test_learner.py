@@ -15,7 +15,6 @@ from alner_tui.errors import AlnerError
 from alner_tui.learners import Resources, Training, create_learner, load_model, save_model
 from alner_tui.learners.transformer import hardware
 from alner_tui.learners.transformer.encoder import load_encoder
-from alner_tui.learners.transformer.fast import int8, quantising
 from alner_tui.learners.transformer.fast.dropout import drop
 from alner_tui.learners.transformer.optimiser import adamw, clipped_step
 from alner_tui.learners.transformer.paper_recipe import consolidate
@@ -78,15 +77,6 @@ def test_batches_hold_every_sentence_within_the_budget(sizes):
     assert all(len(b) == 1 or len(b) * max(sizes[row] for row in b) <= 100 for b in batches)
 
 
-def test_short_attention_agrees_with_the_librarys(tiny_encoder):
-    encoder = load_encoder(str(tiny_encoder))[0]
-    inputs = {"input_ids": torch.arange(5, 17).view(2, 6)}
-    inputs["attention_mask"] = torch.arange(6) < torch.tensor([[6], [3]])
-    ours = encoder(**inputs)[0]
-    encoder.set_attn_implementation("sdpa")
-    torch.testing.assert_close(ours, encoder(**inputs)[0])
-
-
 def test_a_saved_model_predicts_the_same(model, tmp_path):
     sentences = [example.sentence for example in examples_of(toy_documents(30, seed=5))]
     save_model(model, tmp_path)
@@ -98,7 +88,7 @@ def test_a_saved_model_predicts_the_same(model, tmp_path):
 
 def test_eight_bits_change_little_and_do_not_depend_on_the_batch(model):
     if not model.hardware.has_int8:
-        pytest.skip("needs a processor with AVX2")
+        pytest.skip("scores on an accelerator")
     sentences = [example.sentence for example in examples_of(toy_documents(30, seed=5))]
     quick, exact = model.predict(sentences), replace(model, input_ranges={}).predict(sentences)
     assert quick.spans == exact.spans
@@ -218,24 +208,9 @@ def fail(*_, **__):
     raise RuntimeError("not implemented here")
 
 
-@pytest.mark.parametrize("change", ["probes", "kernels", "layout", "attention"])
-def test_floats_take_over_when_a_library_changes(model, tmp_path, monkeypatch, change):
-    save_model(model, tmp_path)
-    sentences = [example.sentence for example in examples_of(toy_documents(30, seed=5))]
-    expected = model.predict(sentences).spans
-    if change == "probes":
-        monkeypatch.delattr(torch.cpu, "_is_avx2_supported")
-        monkeypatch.delattr(torch.cpu, "_is_avx512_bf16_supported")
-    elif change == "kernels":
-        monkeypatch.setattr(torch.ops, "onednn", object(), raising=False)
-    elif change == "layout":
-        monkeypatch.setattr(quantising._FeedForward, "forward", fail)
-    else:
-        monkeypatch.delattr("transformers.masking_utils.eager_mask")
-    loaded = load_model(tmp_path)
-    assert loaded.predict(sentences).spans == expected
-    if change != "attention":
-        assert not any(isinstance(part, int8.Int8Linear) for part in loaded.scorer.modules())
+def test_float32_is_used_when_a_private_probe_is_gone(monkeypatch):
+    monkeypatch.delattr(torch.cpu, "_is_avx512_bf16_supported")
+    assert hardware.Hardware.choose(TransformerSettings(device="cpu")).dtype == torch.float32
 
 
 def test_auto_takes_an_accelerator_only_after_a_trial_step(monkeypatch):
