@@ -21,7 +21,8 @@ from alner_tui.workflows.provenance import short_hash
 from alner_tui.workflows.simulate import simulate
 
 WORK = Path(__file__).parent / "work"
-CORPORA = Path(__file__).parent.parent.parent / "shared" / "corpora"
+_BESIDE_CHECKOUT = Path(__file__).parent.parent.parent / "shared" / "corpora"
+CORPORA = _BESIDE_CHECKOUT if _BESIDE_CHECKOUT.is_dir() else Path(__file__).parent / "data"
 
 
 class Corpus(NamedTuple):
@@ -56,7 +57,8 @@ def corpus(name, root=CORPORA):
     """One of the known corpora under `root`, or any corpus folder."""
     folder = root / name if (root / name).is_dir() else Path(name)
     if not (folder / "pool.jsonl").is_file():
-        sys.exit(f"Neither {root / name} nor {name} holds pool.jsonl. Give --corpora FOLDER.")
+        remedy = "docs/benchmarks/README.md says how to get the corpora."
+        sys.exit(f"Neither {root / name} nor {name} holds pool.jsonl. {remedy}")
     return Corpus(folder, *KNOWN.get(folder.resolve().name, ()))
 
 

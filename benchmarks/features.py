@@ -1,11 +1,9 @@
 """The features learner: its score on a whole pool, and the time of a round with 500 labelled.
 
-python benchmarks/features.py [CORPUS...]
+python -m benchmarks.features [CORPUS...] [--iterations 36,40,44]
 """
 
 import time
-
-from corpora import corpus, open_project, parser
 
 from alner_tui.active.evaluator import SplitEvaluator
 from alner_tui.evaluation.scores import score_table
@@ -14,19 +12,25 @@ from alner_tui.store.runs import RunStore
 from alner_tui.store.sentences import read_examples
 from alner_tui.workflows.learning import project_learner
 from alner_tui.workflows.simulate import simulate
+from benchmarks.corpora import corpus, numbers, open_project, parser
 
 
 def main():
-    options = parser(__doc__, ["phee"]).parse_args()
+    arguments = parser(__doc__, ["phee"])
+    arguments.add_argument("--iterations", type=numbers, default=[40], help="one training for each")
+    options = arguments.parse_args()
     for source in (corpus(name, options.corpora) for name in options.corpus):
         project = open_project(source, options.work / "features" / source.name)
         flags = {"learner": "features", "strategy": "m-ade", "initial": "499", "batch": "1"}
         settings = project.settings(source.settings | flags | {"rounds": 2})
-        learner, _, text, _ = project_learner(project, settings, project.types().names)
-        model = learner.fit(Training(read_examples(project), 0))
-        counts = SplitEvaluator(read_examples(project, "test")).score(model).counts
-        for match, own in counts.items():
-            print(f"{source.name}, whole pool: {match} micro-F1 {score_table(own)['micro'].f1:.3f}")
+        for steps in options.iterations:
+            chosen = project.settings(source.settings | flags | {"features.iterations": steps})
+            learner, _, text, _ = project_learner(project, chosen, project.types().names)
+            model = learner.fit(Training(read_examples(project), 0))
+            counts = SplitEvaluator(read_examples(project, "test")).score(model).counts
+            for match in ("strict", "lenient"):
+                f1 = score_table(counts[match])["micro"].f1
+                print(f"{source.name}, whole pool, {steps} steps: {match} micro-F1 {f1:.3f}")
         began = time.perf_counter()
         model.predict(text)
         print(f"Scoring: {len(text) / (time.perf_counter() - began):,.0f} sentences a second")

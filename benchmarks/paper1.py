@@ -1,6 +1,6 @@
-"""Paper 1's Tables 1, 4, 5 and 6, with the same seeds and initial sets for every strategy.
+"""Paper 1's Tables 1, 4, 5 and 6, and its feature ablation. All strategies share their seeds.
 
-    python benchmarks/paper1.py [CORPUS...] [--parts features,transformer,ablation] [--seeds 0,1]
+    python -m benchmarks.paper1 [CORPUS...] [--parts features,transformer,ablation] [--seeds 0,1]
 
 features     every strategy with the features learner, and M-Optimal with XGBoost: five seeds
 transformer  four strategies with the default transformer, on the first corpus: three seeds
@@ -11,14 +11,13 @@ Repeat the command to resume it.
 
 from statistics import fmean
 
-from corpora import Study, corpus, numbers, parser, print_table, spread
-
 from alner_tui.active.strategies import STRATEGIES
 from alner_tui.analysis import phrases
 from alner_tui.analysis.batches import batches, mean_batches
 from alner_tui.analysis.comparison import compare
 from alner_tui.analysis.results import BASELINE, by_strategy
 from alner_tui.evaluation.statistics import estimate, paired
+from benchmarks.corpora import Study, corpus, numbers, parser, print_table, spread
 
 PARTS = ("features", "transformer", "ablation")
 WITHOUT_DROPOUT = [name for name in STRATEGIES if name not in ("u-mcd", "rare-first")]
@@ -164,7 +163,7 @@ def run_part(part, source, options):
 
 def main():
     arguments = parser(__doc__, ["phee", "cdr-rare", "tac"])
-    arguments.add_argument("--parts", default="features,transformer")
+    arguments.add_argument("--parts", default=",".join(PARTS))
     arguments.add_argument("--seeds", type=numbers)
     arguments.add_argument("--strategy", type=lambda text: text.split(","), help="only these")
     options = arguments.parse_args()

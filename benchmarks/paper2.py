@@ -1,6 +1,6 @@
 """Paper 2's Tables 2 and 3: feature sets on the whole pool, and annotation rates.
 
-    python benchmarks/paper2.py [CORPUS...] [--features ABC,ABCDGH] [--seeds 0,1]
+    python -m benchmarks.paper2 [CORPUS...] [--features ABC,ABCDGH] [--seeds 0,1]
 
 Repeat the command to resume it.
 """
@@ -9,12 +9,11 @@ import json
 from math import ceil
 from statistics import fmean
 
-from corpora import Study, corpus, numbers, parser, print_table, spread
-
 from alner_tui.analysis import phrases
 from alner_tui.analysis.comparison import rates
 from alner_tui.evaluation.cross_validation import five_by_two
 from alner_tui.workflows.feature_sets import score_feature_set
+from benchmarks.corpora import Study, corpus, numbers, parser, print_table, spread
 
 STRATEGIES = ("random", "lc", "idiv", "idd", "dki")
 
@@ -62,7 +61,7 @@ def table_3(name, studies, seeds, target=None):
 def main():
     arguments = parser(__doc__, ["phee"])
     arguments.add_argument("--features", default="ABC,ABCDGH,ABCDGHJKM", help="baseline first")
-    arguments.add_argument("--seeds", type=numbers, default=[0])
+    arguments.add_argument("--seeds", type=numbers, default=[0, 1, 2])
     arguments.add_argument("--fixed", type=float, default=0.62, help="one target for every set")
     arguments.add_argument("--batch", type=float, default=0.95, help="per cent; the paper's is < 1")
     options = arguments.parse_args()

@@ -28,9 +28,9 @@ def benchmark(tmp_path):
                 for document in toy_documents(count, count, name)
             ]
             (tmp_path / "toy" / f"{name}.jsonl").write_text("\n".join(map(json.dumps, rows)))
-        command = [sys.executable, "-X", "utf8", ROOT / "benchmarks" / script, tmp_path / "toy"]
+        command = [sys.executable, "-X", "utf8", "-m", f"benchmarks.{script}", tmp_path / "toy"]
         command += ["--work", tmp_path / "work", *arguments]
-        result = subprocess.run(command, capture_output=True, encoding="utf-8")
+        result = subprocess.run(command, capture_output=True, encoding="utf-8", cwd=ROOT)
         assert result.returncode == 0, result.stderr
         return result
 
@@ -39,7 +39,7 @@ def benchmark(tmp_path):
 
 def test_paper_1_resumes(benchmark):
     flags = ("--parts", "features", "--strategy", "random,m-ade", "--seeds", "0,1")
-    first, again = (benchmark("paper1.py", 480, *flags) for _ in range(2))
+    first, again = (benchmark("paper1", 480, *flags) for _ in range(2))
     for text in ("Table 1, toy", "Against random", "Tables 4 and 5", "| B-Init | 2 |", "| m-ade |"):
         assert text in first.stdout
     assert "seed 1" in first.stderr
@@ -47,7 +47,7 @@ def test_paper_1_resumes(benchmark):
 
 
 def test_paper_2_stops_at_the_target(benchmark):
-    tables = benchmark("paper2.py", 80, "--features", "A,AB", "--batch", "25").stdout
+    tables = benchmark("paper2", 80, "--features", "A,AB", "--batch", "25", "--seeds", "0").stdout
     assert "| AB |" in tables.partition("Table 3")[0]
     rates = tables.partition("Table 3")[2].partition("Figure 4")[0]
     assert rates.count("%") == 5 * 2 * 3
