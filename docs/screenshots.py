@@ -1,9 +1,10 @@
 """Remake the pictures in docs/images from real runs on the sample notes.
 
-    python -m docs.screenshots [--learner transformer] [--keep DIR]
+    python -m docs.screenshots [--learner transformer] [--keep DIR] [--only cases]
 
-The dashboard shows the demo's runs, over three seeds. The labeller shows the sentence that comes
-up once a script has entered the sample's own labels for the first hundred or so.
+The review shows the tutorial's notes, with the default model. The dashboard shows the demo's runs,
+over three seeds. The labeller shows the sentence that comes up once a script has entered the
+sample's own labels for the first hundred or so.
 """
 
 import argparse
@@ -18,6 +19,7 @@ from alner_tui.formats.reading import read_documents
 from alner_tui.store import Project
 from alner_tui.store.importing import import_documents
 from alner_tui.text import Document
+from alner_tui.tui.cases import open_review
 from alner_tui.tui.dashboard import Dashboard
 from alner_tui.tui.labeller import open_labeller
 from alner_tui.workflows.demo import prepare_demo
@@ -57,6 +59,17 @@ async def dashboard(project: Project) -> None:
             await save(pilot, name, "alner tui")
 
 
+async def cases(folder: Path) -> None:
+    project = Project.create(folder)
+    import_documents(project, read_documents([NOTES.parent / "warehouse" / "january.csv"]))
+    with open_review(project, "script") as app:
+        async with app.run_test(size=(106, 14)) as pilot:
+            while not (queue := app.review.queue).status.imports or queue.status.phase:
+                await pilot.pause(0.5)
+            await pilot.press("y", "y")
+            await save(pilot, "cases", "alner cases")
+
+
 async def labeller(folder: Path, learner: str) -> None:
     notes = {note.id: note for note in read_documents([NOTES])}
     types, preset = load_preset("n2c2")
@@ -83,13 +96,18 @@ async def labeller(folder: Path, learner: str) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--learner", default="features")
-    parser.add_argument("--keep", type=Path, help="Make the two projects in this folder.")
+    parser.add_argument("--keep", type=Path, help="Make the projects in this folder.")
+    parser.add_argument("--only", choices=["cases", "dashboard", "labeller"])
     options = parser.parse_args()
     os.environ.pop("NO_COLOR", None)
     IMAGES.mkdir(exist_ok=True)
     with TemporaryDirectory() as scratch:
         folder = options.keep or Path(scratch)
-        demo = prepare_demo(folder / "demo")
-        simulate(demo, demo.settings({"learner": options.learner, "seeds": "0,1,2"}))
-        asyncio.run(dashboard(demo))
-        asyncio.run(labeller(folder / "labelling", options.learner))
+        if options.only in (None, "cases"):
+            asyncio.run(cases(folder / "cases"))
+        if options.only in (None, "dashboard"):
+            demo = prepare_demo(folder / "demo")
+            simulate(demo, demo.settings({"learner": options.learner, "seeds": "0,1,2"}))
+            asyncio.run(dashboard(demo))
+        if options.only in (None, "labeller"):
+            asyncio.run(labeller(folder / "labelling", options.learner))

@@ -1,6 +1,7 @@
-"""The tutorial and the API page, run as they are written."""
+"""The guides and the API page, run as they are written."""
 
 import csv
+import json
 import os
 import re
 import select
@@ -47,10 +48,63 @@ def label_by_keyboard(command, sentences=3):
     assert done >= sentences
 
 
-def test_the_commands_and_examples_run(tmp_path, monkeypatch):
+def open_the_dashboard(command):
+    """Go to the Compare page, wait for its table, and quit."""
+    import pty
+
+    keyboard, terminal = pty.openpty()
+    streams = dict.fromkeys(("stdin", "stdout", "stderr"), terminal)
+    dashboard = subprocess.Popen(f"exec {command}", shell=True, **streams)
+    shown, deadline = b"", time.monotonic() + 120
+    try:
+        while dashboard.poll() is None:
+            assert time.monotonic() < deadline
+            if select.select([keyboard], [], [], 0.2)[0]:
+                shown += os.read(keyboard, 1 << 16)
+            else:
+                os.write(keyboard, b"q" if b"saving" in shown.lower() else b"3")
+    finally:
+        dashboard.kill()
+        os.close(keyboard)
+        os.close(terminal)
+    assert dashboard.wait() == 0
+
+
+def shell(code):
+    result = subprocess.run(["sh", "-ec", code], capture_output=True, text=True)
+    assert result.returncode == 0, result.stderr
+    return result.stdout
+
+
+@pytest.fixture
+def checkout(tmp_path, monkeypatch):
+    """A working folder with the sample notes, and alner on the path."""
     shutil.copytree(ROOT / "sample_data", tmp_path / "sample_data")
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+
+
+def test_comparing_strategies(checkout):
+    for _, code in blocks("guides/compare-strategies.md"):
+        (open_the_dashboard if code.startswith("alner tui") else shell)(code)
+    [experiment] = json.loads(Path("results/summary.json").read_bytes())["experiments"]
+    assert [run["status"] for run in experiment["runs"]] == ["finished"] * 6
+    assert "rare-first" in Path("results/report.html").read_text("utf-8")
+
+
+def test_looking_after_a_project(checkout):
+    for _, code in blocks("guides/upkeep.md"):
+        shell(code)
+
+    def patients(project):
+        rows = shell(f"alner export annotations -p {project} -o -").splitlines()
+        return {json.loads(row)["doc"] for row in rows}
+
+    assert all(patient.startswith("P") for patient in patients("ward"))  # And so none is a ward.
+    assert patients("ward-restored") - patients("ward") == {"P192"}
+
+
+def test_labelling_and_the_api(checkout):
     names = {"__name__": "notebook"}
     for language, code in (*blocks("guides/label.md"), *blocks("reference/api.md")):
         if language == "python":
@@ -58,11 +112,10 @@ def test_the_commands_and_examples_run(tmp_path, monkeypatch):
         elif code.startswith("alner label"):
             label_by_keyboard(code)
         else:
-            result = subprocess.run(["sh", "-ec", code], capture_output=True, text=True)
-            assert result.returncode == 0, result.stderr
+            shell(code)
 
     assert len(Path("predictions.jsonl").read_bytes().splitlines()) == 19
-    with Path("cases.csv").open(encoding="utf-8-sig", newline="") as file:
+    with Path("events.csv").open(encoding="utf-8-sig", newline="") as file:
         assert {case["type"] for case in csv.DictReader(file)} == {"ADE"}
     assert "vancomycin" in [mention.text for mention in names["mentions"]]
     assert names["drugs"] == [["warfarin"], []]

@@ -16,7 +16,7 @@ from alner_tui.workflows.cases.auditing import missed_patients
 from alner_tui.workflows.cases.review import Review
 from alner_tui.workflows.cases.subject import open_subject
 from tests.helpers import ROOT
-from tests.test_tutorial import blocks
+from tests.test_tutorial import blocks, shell
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs a POSIX shell and terminal")
 
@@ -76,11 +76,11 @@ def test_from_a_warehouse_export_to_the_committees_page(tmp_path, monkeypatch, d
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
     sittings = iter([(7, 22), (2, 0)])
     for _, code in blocks("guides/find-cases.md"):
-        if code.startswith("alner cases"):
-            review_by_keyboard(code, *next(sittings))
-        else:
-            result = subprocess.run(["sh", "-ec", code], capture_output=True, text=True)
-            assert result.returncode == 0, result.stderr
+        for command in code.splitlines():
+            if command.startswith("alner cases"):
+                review_by_keyboard(command, *next(sittings))
+            else:
+                shell(command)
 
     with Path("cases.csv").open(encoding="utf-8-sig", newline="") as file:
         rows = list(csv.DictReader(file))

@@ -25,7 +25,8 @@ _LAST = 20  # Verdicts, by which a reviewer can judge whether the queue still pa
 def tally_line(review: Review) -> Content:
     book = review.subject.book
     latest = book.verdicts[-_LAST:]
-    recent = f" · {sum(v.is_confirmed for v in latest)} of the last {len(latest)}" if latest else ""
+    confirmed = sum(verdict.is_confirmed for verdict in latest)
+    recent = f" · {confirmed} yes in the last {len(latest)}" if latest else ""
     label = visible(review.subject.label)
     return Content.assemble((label, "bold"), f"  {headline(book)}", (recent, "dim"))
 
@@ -36,7 +37,7 @@ def engine_line(status: Status, has_stopped: bool) -> Content:
     if status.phase == "starting":
         return Content("starting")
     work = f"{status.phase} {status.share:.0%}"
-    return Content(work if status.phase else f"{status.likely_cases:,} left over 10%")
+    return Content(work if status.phase else f"{status.likely_cases:,} more worth a look")
 
 
 def event_line(review: Review, visit: Visit) -> Content:
