@@ -98,7 +98,7 @@ def read_documents(
         if sound:
             is_empty = False
             yield _retyped(sound, options, notices)
-    if is_empty and not (shard and shard.count > 1):
+    if is_empty and not (sources and shard and shard.count > 1):
         raise _nothing_found(paths, notices, skipped)
 
 

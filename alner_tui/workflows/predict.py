@@ -81,7 +81,7 @@ def predict(
         with closing(run.pieces(run.resume(draft))) as pieces:
             for data in pieces:
                 draft.add(data if run.table else _packed(data, job.output), run.done)
-        draft.add(b"" if run.table or run.done.documents else _packed(b"", job.output), run.done)
+        draft.finish(b"" if run.table or run.done.documents else _packed(b"", job.output))
         check_output(job.output, overwrite=job.overwrite)  # One may have appeared meanwhile.
         if run.table:
             watch("writing", 0)

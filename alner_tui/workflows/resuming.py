@@ -2,6 +2,7 @@
 
 import json
 import os
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from hashlib import sha256
@@ -17,6 +18,7 @@ from alner_tui.formats.plumbing.records import as_line
 from alner_tui.text import Document
 
 ENDINGS = ("partial", "progress", "lock")
+_INTERVAL = 1  # Seconds between waits for the disk, which many workers would outrun.
 
 
 class Done(NamedTuple):
@@ -48,6 +50,7 @@ class Draft:
         """The `key` names all that the output depends on, but for the input."""
         self.path, self._progress, _ = (beside(output, ending) for ending in ENDINGS)
         self.done, self.is_usable, self._key, self._size = Done(), False, key, 0
+        self._due = 0.0
         with suppress(OSError, ValueError, KeyError, TypeError):
             said = json.loads(self._progress.read_bytes())
             self.done, self._size = Done(*said["done"]), said["size"]
@@ -57,11 +60,19 @@ class Draft:
         with self.path.open("ab") as file:
             file.truncate(self._size)  # A kill may have left half a piece.
             file.write(data)
+            self.done, self._size = done, self._size + len(data)
+            if time.monotonic() < self._due:
+                return
             file.flush()
             os.fsync(file.fileno())  # The rows must be on disk before the note that says so.
-        self.done, self._size = done, self._size + len(data)
         with atomic_file(self._progress) as note:
             json.dump({"key": self._key, "done": done, "size": self._size}, note)
+        self._due = time.monotonic() + _INTERVAL
+
+    def finish(self, data: bytes) -> None:
+        """Add the last piece, and wait for the disk."""
+        self._due = 0
+        self.add(data, self.done)
 
     def discard(self) -> None:
         self._progress.unlink(missing_ok=True)

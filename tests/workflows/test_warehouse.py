@@ -108,6 +108,13 @@ def test_a_table_in_a_pipe_becomes_note_nlp(model):
     assert said.returncode == 3 and "line 4: This note has no note_id" in said.stderr
 
 
+def test_an_empty_pipe_or_folder_is_an_error(tmp_path, model):
+    assert "no input" in alner("predict", model, "-", "-o", "-", input="", check=False).stderr
+    (empty := tmp_path / "empty").mkdir()
+    with pytest.raises(AlnerError, match="No documents"):
+        run("predict", model, empty, "-o", tmp_path / "out.jsonl", "--shard", "1/2")
+
+
 def test_parquet_has_a_row_for_each_span(tmp_path, model, note_table):
     run("predict", model, note_table, "-o", tmp_path / "spans.parquet", "--columns", "ward")
     rows = table_of(tmp_path / "spans.parquet")

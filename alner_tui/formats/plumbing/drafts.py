@@ -20,7 +20,7 @@ def draft_of(path: Path, create: Callable[[Path], None]) -> Iterator[Path]:
     path.parent.mkdir(parents=True, exist_ok=True)
     clear_drafts(path.parent, path.name)
     draft = path.with_name(f".{path.name[:40]}.{secrets.token_hex(4)}.part")
-    with _unwinding_on_signals():
+    with unwinding_on_signals():
         try:
             create(draft)
             with _held(draft):
@@ -83,7 +83,7 @@ def _held(draft: Path, is_probe: bool = False) -> Iterator[None]:
 
 
 @contextmanager
-def _unwinding_on_signals() -> Iterator[None]:
+def unwinding_on_signals() -> Iterator[None]:
     """SIGTERM and SIGHUP would end the process on the spot, and leave the draft."""
     numbers = [n for n in signal.Signals if n.name in ("SIGTERM", "SIGHUP")]
     is_main = threading.current_thread() is threading.main_thread()

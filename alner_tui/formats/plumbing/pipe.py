@@ -34,7 +34,9 @@ class _Pipe:
                     self._is_spent = True
                     yield from iter(partial(self._read, size), b"")
                 if not (chunk := self._read(size)):
-                    return
+                    if place:
+                        return
+                    raise AlnerError("There is no input.", "Check the command before the |.", STDIN)
                 self._kept.write(chunk)
             if not place and chunk.startswith(_PACKED):
                 problem = "Parquet, Excel and gzip files cannot be read from a pipe."

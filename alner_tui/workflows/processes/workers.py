@@ -13,6 +13,7 @@ from itertools import islice
 from typing import Any
 
 from alner_tui.errors import AlnerError, describe
+from alner_tui.formats.plumbing.drafts import unwinding_on_signals
 
 _THREAD_COUNTS = "OMP OPENBLAS MKL RAYON".split()
 _MOST_DEATHS = 3  # With no task finished in between.
@@ -62,7 +63,8 @@ def _pool(count: int, work: Callable[[Any], Any]) -> Iterator[ProcessPoolExecuto
     os.environ.update({f"{name}_NUM_THREADS": "1" for name in _THREAD_COUNTS})
     pool = ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), _begin, (work,))
     try:
-        yield pool
+        with unwinding_on_signals():  # A batch queue ends a job with SIGTERM.
+            yield pool
     finally:
         pool.kill_workers()  # They hold nothing that is not saved, and are slow to unload.
         for name in os.environ.keys() - usual.keys():
