@@ -3,12 +3,16 @@ import shutil
 import signal
 import sys
 from datetime import datetime
+from pathlib import Path
 
 import pandas
 import pytest
 
 from alner_tui.api import AlnerError, load_model, predict_frame
 from tests.helpers import ROOT, toy_documents
+from tests.test_tutorial import blocks, shell
+
+pytestmark = pytest.mark.filterwarnings("ignore:PySpark does not yet fully support pandas")
 
 TEXTS = [d.text for d in toy_documents(40, 2)] + [None, "", "Denies rash after warfarin on day 2."]
 
@@ -44,25 +48,35 @@ def test_a_wrong_frame_or_column_is_named(model, frame):
         predict_frame(model, frame.text)
 
 
-@pytest.fixture
-def spark(monkeypatch, tmp_path):
+@pytest.fixture(scope="module")
+def desk(tmp_path_factory):
+    """The working folder, which Java cannot change once it has started."""
+    folder = tmp_path_factory.mktemp("desk")
+    shutil.copytree(ROOT / "sample_data", folder / "sample_data")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+        patch.setenv("PYTHONPATH", str(ROOT), prepend=os.pathsep)
+        patch.setenv("PYSPARK_PYTHON", sys.executable)
+        patch.setenv("SPARK_LOCAL_IP", "127.0.0.1")
+        patch.chdir(folder)
+        yield folder
+
+
+@pytest.fixture(scope="module")
+def spark(desk):
     sql = pytest.importorskip("pyspark.sql")
     if not (shutil.which("java") or os.environ.get("JAVA_HOME")):
         pytest.skip("Spark needs Java")
-    monkeypatch.setenv("PYSPARK_PYTHON", sys.executable)
-    monkeypatch.setenv("PYTHONPATH", str(ROOT), prepend=os.pathsep)
-    monkeypatch.setenv("SPARK_LOCAL_IP", "127.0.0.1")
     options = {
         "spark.master": "local[2,2]",  # Two cores, and two tries at each task.
         "spark.ui.enabled": "false",
-        "spark.local.dir": str(tmp_path),
+        "spark.local.dir": str(desk / "scratch"),
         "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1",  # It starts sooner.
     }
     with sql.SparkSession.builder.config(map=options).getOrCreate() as session:
         yield session
 
 
-@pytest.mark.filterwarnings("ignore:PySpark does not yet fully support pandas")
 def test_spark_gives_the_same_spans_though_a_worker_is_killed(model, frame, spark, tmp_path):
     mark = tmp_path / "killed"
 
@@ -82,3 +96,16 @@ def test_spark_gives_the_same_spans_though_a_worker_is_killed(model, frame, spar
     assert mark.exists()
     with pytest.raises(AlnerError, match="holds bigint"):
         predict_frame(model, notes, "note")
+
+
+def test_the_guide_runs(model, spark):
+    """A small model stands in for the one that the first block exports, as each load takes long."""
+    (_, export), *steps = blocks("guides/warehouse.md")
+    shell(export.replace("alner export model -p screening -o model", f"cp -r {model} model"))
+    for language, code in steps:
+        exec(code, {}) if language == "python" else shell(code)
+    whole, events = pandas.read_parquet("spans.parquet"), pandas.read_parquet("events")
+    assert len(whole) > 10 and pandas.read_parquet("spans").equals(whole.drop(columns="note_date"))
+    assert len(pandas.read_csv("NOTE_NLP.csv")) == (whole.note_date < "2026-02").sum()
+    ruled_out = whole[["negated", "hypothetical", "family", "allergy"]].any(axis="columns")
+    assert sorted(events.note_id) == sorted(whole.note[(whole.label == "ADE") & ~ruled_out]) != []
