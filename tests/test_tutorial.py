@@ -104,6 +104,18 @@ def test_looking_after_a_project(checkout):
     assert patients("ward-restored") - patients("ward") == {"P192"}
 
 
+def test_installing_offline(checkout):
+    """Without the gigabytes of dependencies, and so without the steps that fetch torch and the
+    encoder. It shows that the wheel holds the data files."""
+    build, _, _, install = (code.strip() for _, code in blocks("guides/offline.md"))
+    build = f"{build.removesuffix('.')} --no-deps '{ROOT}'"
+    if "hatchling" in subprocess.run(build, shell=True, capture_output=True, text=True).stderr:
+        pytest.skip("needs a package index, to build the wheel")
+    shell(install.replace("python3.14", "python") + " --no-deps")
+    installed = {path.name for path in Path("alner-env").rglob("*")}
+    assert {"alner", "weights.safetensors", "cases.json", "january.csv", "report.css"} <= installed
+
+
 def test_labelling_and_the_api(checkout):
     names = {"__name__": "notebook"}
     for language, code in (*blocks("guides/label.md"), *blocks("reference/api.md")):

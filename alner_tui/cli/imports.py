@@ -73,7 +73,7 @@ def undo(
     )
     others = {
         "amended notes have their earlier text again": undone.reverted,
-        "notes stay, as a later import held them too": undone.kept_for_imports,
+        "notes stay until you undo the later imports that held them": undone.kept_for_imports,
         "notes stay, as people worked on them; `alner remove` erases them": undone.kept_for_people,
     }
     for what, count in others.items():

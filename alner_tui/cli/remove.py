@@ -3,6 +3,7 @@
 import sys
 from typing import Annotated
 
+from alner_tui.analysis.phrases import counted
 from alner_tui.cli.messages import Yes, confirm
 from alner_tui.cli.options import HERE, ProjectFolder
 from alner_tui.cli.reading import flag
@@ -27,8 +28,8 @@ def remove(
     target, name, is_patient = Project(project), patient or note or "", patient is not None
     plan = removal.plan_removal(target, name, is_patient)
     what = (
-        f"{plan.notes:,} notes in all their versions, with {plan.sentences:,} sentences and"
-        f" {plan.answers:,} answers by people"
+        f"every version of {counted(plan.notes, 'note')}, with"
+        f" {counted(plan.sentences, 'sentence')} and {counted(plan.answers, 'answer')} by people"
     )
     if not yes:
         confirm(f"This will erase {what}, and the project's exported results. It cannot be undone.")

@@ -22,8 +22,8 @@ from alner_tui.text import Document, Sentence, Suggestion
 from alner_tui.text.documents import stable_hash
 
 _REGROUPED = (
-    "notes now name another patient, and keep their first one. To change it, undo the import that"
-    " first brought them, and import again"
+    "notes now name another patient, and keep their first one. To change it, undo every import"
+    " that held them, this one too, and then import them again"
 )
 
 

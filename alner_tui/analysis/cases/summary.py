@@ -85,6 +85,6 @@ def error_statement(book: Casebook, missed: Missed | None) -> list[str]:
     said += missed.statement() if missed and missed.read else [unknown]
     return [
         *said,
-        "Not measured are further events in the patients on the list, reviewers' own mistakes, and "
-        "events that no note records.",
+        "These figures do not cover further events in the patients on the list, the reviewers' own "
+        "mistakes, or events that no note records.",
     ]
