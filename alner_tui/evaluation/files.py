@@ -1,5 +1,6 @@
 """Scoring a file of predictions against a file of gold labels."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import zip_longest
 
@@ -23,13 +24,15 @@ def tally_documents(
 
 
 def _distinct(documents: Iterable[Document]) -> Iterator[Document]:
-    seen: dict[str, tuple[int, str]] = {}
+    """Hashes of each id and record are kept end to end, in a twentieth of a dictionary's room."""
+    seen = defaultdict[bytes, bytearray](bytearray)
     for document in documents:
-        if (first := seen.get(document.id)) is None:
-            seen[document.id] = hash(document), document.source
+        name, whole = (hash(own).to_bytes(8, signed=True) for own in (document.id, document))
+        if name not in (bucket := seen[name[:2]]):
+            bucket += name + whole
             yield document
-        elif first[0] != hash(document):
-            problem = f"The id '{document.id}' is also that of another record, at {first[1]}."
+        elif name + whole not in bucket:
+            problem = f"The id '{document.id}' is also that of another record before it."
             raise AlnerError(problem, "Give each an id of its own.", document.source)
 
 

@@ -23,6 +23,7 @@ WINDOW = 512
 EPOCHS = 6
 THRESHOLD = 0.3  # A little under half of a good F1, which is the bar that makes F1 highest.
 _FEWEST_STEPS = 60  # A handful of sentences needs more passes than that.
+_MOST_STEPS = 3_000  # Many thousands of sentences get fewer passes, down to two.
 _PIECES_A_BATCH = 384
 _DRILLS = 5  # Further passes an epoch over the sentences that hold a type which the starter lacks.
 _MOST_DRILLED = 300  # Sentences an epoch. A type that has more needs no repeats.
@@ -94,6 +95,7 @@ def _steps(
     plain, has_context = Objective(model, examples), are_scattered(examples)
     budget, usual = _IN_CONTEXT if has_context else (_PIECES_A_BATCH, EPOCHS)
     steps_an_epoch = len(batches_by_length(plain.sizes, plain.sizes, budget))
+    usual = min(usual, max(_MOST_STEPS // steps_an_epoch, 2))
     drills: list[Example] = []
     if trust.keys() != {*model.types}:
         usual = max(usual, _FEWEST_STEPS // steps_an_epoch)
