@@ -6,7 +6,6 @@ ranking and prediction, and the sentences that share a passage cost one pass of 
 
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
 from functools import cache
 
 from alner_tui.text.documents import Sentence
@@ -37,7 +36,10 @@ def in_passages(sentences: Iterable[Sentence], document: Sequence[Sentence]) -> 
     """Some of a document's sentences, each with its passage. `document` is in order."""
     starts = [sentence.start for sentence in document]
     find = passage_finder(lambda a, b: document[bisect_left(starts, a) : bisect_left(starts, b)])
-    return [replace(sentence, passage=find(sentence.start)) for sentence in sentences]
+    return [  # `replace` would take as long as finding the sentences did.
+        Sentence(s.id, s.text, s.document, s.start, s.section, s.group, find(s.start))
+        for s in sentences
+    ]
 
 
 def passage_finder(between: Between) -> Callable[[int], tuple[Sentence, ...]]:

@@ -35,6 +35,7 @@ _CUES_AFTER = {
 _BEFORE = {name: re.compile(f"{cue} {_FEW_WORDS}$") for name, cue in _CUES_BEFORE.items()}
 _AFTER = {name: re.compile(cue) for name, cue in _CUES_AFTER.items()}
 _CLASS = re.compile(r"(?:therap(?:y|ies)|treatment|drugs?|medications?|agents?|biotics?|tors?)$")
+_SPACES = re.compile(r"\s\s+|[^\S ]")
 _NEAR = 60  # Characters on each side of a drug in which cues are looked for.
 _MOST, _LEAST_SHARE = 5, 0.1  # A drug is listed if it has this share of the first one's chance.
 _STRONG = 7  # The summed score of a drug that is plainly blamed.
@@ -70,25 +71,16 @@ class Suspects:
 
     def __init__(self, sentences: Sequence[Sentence], drugs: Sequence[DrugMention]) -> None:
         self._starts, self._drugs = [sentence.start for sentence in sentences], drugs
-        self._own = [_signs(sentences[self._place(drug.start)], drug) for drug in drugs]
+        self._places = [self._place(drug.start) for drug in drugs]
+        self._own = [_signs(sentences[p], d) for p, d in zip(self._places, drugs, strict=True)]
+        # A remedy counts against a drug only if that comes after the event.
+        self._scores = [
+            sum(WEIGHTS[sign] * value for sign, value in own.items() if sign != "remedy")
+            for own in self._own
+        ]
 
     def _place(self, offset: int) -> int:
         return max(bisect_right(self._starts, offset) - 1, 0)
-
-    def signs(self, event: Offsets) -> list[dict[str, float]]:
-        """For each mention, the values that `WEIGHTS` weighs."""
-        (start, end), place, found = event, self._place(event[0]), []
-        for drug, own in zip(self._drugs, self._own, strict=True):
-            is_later = drug.start >= end
-            distance = log1p(max(drug.start - end, start - drug.end, 0) / 20)
-            placed = {
-                "same sentence": self._place(drug.start) == place,
-                "distance after" if is_later else "distance before": distance,
-                "comes after": is_later,
-                "remedy": own["remedy"] * is_later,
-            }
-            found.append(own | placed)
-        return found
 
     def of(self, event: Offsets) -> tuple[str, ...]:
         """The names of the likeliest drugs, as their first mentions spell them."""
@@ -104,17 +96,25 @@ class Suspects:
 
     def _chances(self, event: Offsets) -> dict[str, float]:
         chances, names = defaultdict[str, float](float), dict[str, str]()
-        for drug, signs in zip(self._drugs, self.signs(event), strict=True):
-            if (drug.start, drug.end) != event:
-                name = names.setdefault(drug.concept, drug.name)
-                chances[name] += exp(sum(WEIGHTS[sign] * value for sign, value in signs.items()))
+        (start, end), sentence = event, self._place(event[0])
+        mentions = zip(self._drugs, self._places, self._own, self._scores, strict=True)
+        for drug, place, own, score in mentions:
+            if (drug.start, drug.end) == event:
+                continue
+            if drug.start >= end:
+                score += WEIGHTS["comes after"] + WEIGHTS["remedy"] * own["remedy"]
+                score += WEIGHTS["distance after"] * log1p((drug.start - end) / 20)
+            else:
+                score += WEIGHTS["distance before"] * log1p(max(start - drug.end, 0) / 20)
+            score += WEIGHTS["same sentence"] * (place == sentence)
+            chances[names.setdefault(drug.concept, drug.name)] += exp(score)
         return chances
 
 
 def _signs(sentence: Sentence, drug: DrugMention) -> dict[str, float]:
     start, end = drug.start - sentence.start, drug.end - sentence.start
     before, after = (
-        re.sub(r"\s+", " ", readable(text).casefold())
+        _SPACES.sub(" ", readable(text).casefold())
         for text in (sentence.text[max(start - _NEAR, 0) : start], sentence.text[end : end + _NEAR])
     )
     signs: dict[str, float] = {

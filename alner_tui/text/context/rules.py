@@ -29,6 +29,7 @@ ATTRIBUTES = tuple(qualifier.name for qualifier in _QUALIFIERS)
 
 Cues = dict[str, str]  # Each attribute that holds, with the words that say so.
 
+_ASCII_WORD = re.compile(WORD.pattern.replace(r"[^\W\d_]", "[A-Za-z]"), re.ASCII)  # Quicker.
 _SUBJECT = 8  # Words between a span and a cue after it.
 _PLURAL = ("were", "are", "have", "weren't", "aren't")
 _CAUSES = frozenset("cause causes etiology etiologies aetiology aetiologies reasons".split())
@@ -99,7 +100,8 @@ class _Reading:
 
     def __init__(self, text: str, phrases: Sequence[_Node]) -> None:
         self.view = View(text)
-        self.words = words = [*map(plain_word, WORD.findall(self.view.text)), END]
+        self._word = _ASCII_WORD if text.isascii() else WORD
+        self.words = words = [*map(plain_word, self._word.findall(self.view.text)), END]
         # Most sentences have no cue, and finding that out takes far less than reading them.
         found = [pair for root in phrases for pair in root.found_in(words)]
         self.hits: dict[str, list[_Hit]] = {name: [] for *_, node in found for name in node.cues}
@@ -117,7 +119,7 @@ class _Reading:
 
     @cached_property
     def matches(self) -> list[re.Match[str]]:
-        return list(WORD.finditer(self.view.text))
+        return list(self._word.finditer(self.view.text))
 
     @cached_property
     def starts(self) -> list[int]:
