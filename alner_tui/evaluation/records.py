@@ -116,3 +116,13 @@ class Round:
     hints: dict[str, Hint] = field(default_factory=dict)
     rates: CostSettings | None = None  # As fitted to the labellers' times.
     memory: Json = field(default_factory=dict)  # What the next round needs in order to go on.
+
+
+@dataclass(frozen=True)
+class Bar:
+    """The evidence from which a first pass keeps a passage, and how that did on unseen notes."""
+
+    evidence: float
+    read: float  # The share of the words that it kept.
+    passages: int  # Those in which the full model found the type.
+    kept: int  # Of those.

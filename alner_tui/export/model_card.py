@@ -24,6 +24,24 @@ def describe_unlearned(card: Card) -> str:
     )
 
 
+def describe_speed(card: Card) -> str:
+    """What its small model or its first pass costs in accuracy, if it has either."""
+    if card.agreement:
+        listed = (
+            f"{t} {'unknown' if f1 is None else f'{f1:.2f}'}" for t, f1 in card.agreement.items()
+        )
+        return (
+            "This is a small model that imitates the project's. With that one's spans as the truth,"
+            f" on notes that it did not train on, its F1 is: {', '.join(listed)}."
+        )
+    return " ".join(
+        f"With --types {label}, a first pass skips unlikely passages. On notes that it"
+        f" did not train on, it left {bar.read:.0%} of the text to read, and kept {bar.kept:,} of"
+        f" the {bar.passages:,} passages with {label}."
+        for label, bar in card.first_pass.items()
+    )
+
+
 def describe_scores(scores: CardScores | None) -> str:
     if scores is None:
         return (
@@ -72,6 +90,8 @@ def render_card(card: Card) -> str:
     scores = describe_scores(card.scores)
     if card.scores:
         scores += "\n\n" + _table([list(SCORE_COLUMNS), *score_rows(card.scores)])
+    if speed := describe_speed(card):
+        scores += f"\n\n{_text(speed)}"
     spans = [["type", "spans"], *([label, f"{count:,}"] for label, count in card.spans.items())]
     facts = {"trained": card.trained, "learner": card.learner, **card.options, "seed": card.seed}
     facts |= {"device": card.device, **card.versions}

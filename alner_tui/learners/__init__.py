@@ -1,6 +1,7 @@
 """Learners, loaded by name so that only the one in use is imported."""
 
 import json
+from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from alner_tui.learners.base import (
 )
 from alner_tui.learners.predictions import Predictions
 from alner_tui.learners.registry import LEARNERS
+from alner_tui.text import Sentence
 
 __all__ = [
     "MOST_TEXT",
@@ -26,6 +28,7 @@ __all__ = [
     "TrainedModel",
     "Training",
     "create_learner",
+    "distil",
     "load_model",
     "model_types",
     "save_model",
@@ -39,6 +42,15 @@ _MANIFEST = "alner-model.json"
 def create_learner(resources: Resources) -> Learner:
     learner: Learner = import_module(f"{__name__}.{resources.settings.learner}").create(resources)
     return learner
+
+
+def distil(
+    model: TrainedModel, text: Sequence[Sentence], seed: int, progress: Progress
+) -> TrainedModel | None:
+    """A small model that imitates a transformer, if its tokenizer allows one."""
+    from alner_tui.learners.transformer.small import distillation
+
+    return distillation.distil(model, text, seed, progress)
 
 
 def save_model(model: TrainedModel, folder: Path) -> None:

@@ -50,8 +50,12 @@ class Training:
 class TrainedModel(Protocol):
     """A trained model. Nothing changes it, so runs can share one."""
 
-    learner: str
-    types: tuple[str, ...]  # Sorted: those that its training spans had.
+    @property
+    def learner(self) -> str: ...
+
+    @property
+    def types(self) -> tuple[str, ...]:
+        """Sorted: those that its training spans had."""
 
     def predict(self, sentences: Sequence[Sentence], progress: Progress = silent) -> Predictions:
         """One pass for spans, marginals and embeddings."""

@@ -13,7 +13,7 @@ from pydantic import BaseModel, ValidationError
 
 from alner_tui.config.context import ContextSettings
 from alner_tui.errors import AlnerError
-from alner_tui.evaluation.records import Json, SampleReport
+from alner_tui.evaluation.records import Bar, Json, SampleReport
 from alner_tui.store.project import Project
 from alner_tui.store.sharing import share
 from alner_tui.text.sentences import SentenceMode
@@ -78,6 +78,9 @@ class Card(BaseModel):
     unlearned: list[str] = []  # The types that the model has not learned yet.
     context: ContextSettings = ContextSettings()  # The project's own cues, as at the export.
     scores: CardScores | None = None
+    first_pass: dict[str, Bar] = {}  # For each type that `predict --types` has one for.
+    # Only a small model has it: each type's F1 against the full model, where that found any.
+    agreement: dict[str, float | None] = {}
     stale: bool = False  # Exported though it was out of date.
     files: dict[str, str] = {}  # The SHA-256 of each.
 

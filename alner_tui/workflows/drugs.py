@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from itertools import repeat
 
+from alner_tui.learners.reuse import Marked
 from alner_tui.lexicon import Lexicon
 from alner_tui.text import Sentence, Span
 from alner_tui.text.suspects import DrugMention
@@ -12,8 +13,6 @@ DRUG = "Drug"
 
 _TERM_ALONE = 0.6  # The confidence in a lexicon's term that the model did not mark.
 
-Marked = Sequence[tuple[Span, float]]  # A sentence's spans, each with its confidence.
-
 
 class DrugFinder:
     """`concept` gives the key that a drug's names share."""
@@ -21,11 +20,17 @@ class DrugFinder:
     def __init__(self, label: str, lexicon: Lexicon, concept: Callable[[str], str]) -> None:
         self._label, self._lexicon, self._concept = label, lexicon.only([label]), concept
 
+    def terms(self, sentences: Sequence[Sentence]) -> list[list[Span]]:
+        return self._lexicon.match(sentences)
+
     def mentions(
-        self, sentences: Sequence[Sentence], marked: Iterable[Marked] | None = None
+        self,
+        sentences: Sequence[Sentence],
+        marked: Iterable[Marked] | None = None,
+        matches: Iterable[list[Span]] | None = None,
     ) -> list[DrugMention]:
-        """Of one note, with offsets from its start."""
-        found, matches = [], self._lexicon.match(sentences)
+        """Of one note, with offsets from its start. `matches` are its `terms`, if at hand."""
+        found, matches = [], matches or self.terms(sentences)
         for sentence, terms, spans in zip(sentences, matches, marked or repeat(()), strict=False):
             own = {
                 span: 1.0 if any(map(span.overlaps, terms)) else confidence

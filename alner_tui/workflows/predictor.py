@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
-from itertools import islice
+from functools import cached_property, lru_cache
+from itertools import chain, compress, islice
 from pathlib import Path
 
 from alner_tui.analysis.cases.names import Names
 from alner_tui.errors import AlnerError, unknown
-from alner_tui.learners import Progress, TrainedModel, load_model, model_types, silent
+from alner_tui.learners import Progress, TrainedModel, first_pass, load_model, model_types, silent
+from alner_tui.learners.reuse import CachedModel, Marked
 from alner_tui.learners.starter import RARE_TYPE, map_types
 from alner_tui.lexicon import Lexicon, starter_lexicon
 from alner_tui.lexicon.concepts import Concepts
@@ -21,10 +22,12 @@ from alner_tui.text.notes import sentences_of
 from alner_tui.text.sentences import SentenceMode, check_sentences
 from alner_tui.text.suspects import Suspects
 from alner_tui.text.view import readable
-from alner_tui.workflows.drugs import DRUG, DrugFinder, Marked
+from alner_tui.workflows.drugs import DRUG, DrugFinder
 
-_CHUNK = 400_000  # Characters; what a kill costs at most, unless one document is longer.
-_SENTENCES_AT_ONCE = 4_096
+_CHUNK = 100_000  # Characters; what a kill costs at most, unless one document is longer.
+_FAIR_AGREEMENT = 0.8  # A small model's F1 against the full one.
+
+Note = Sequence[Sentence]
 
 
 @dataclass(slots=True)
@@ -93,12 +96,30 @@ class Predictor:
         self._rules = ContextRules(self.card.context)
         self.card.check_files(folder)
         self.given, self.folder = given, folder.resolve()  # Absolute, so it is no name on a hub.
-        self.types, self.notice, known = tuple(types), None, model_types(self.folder)
+        self.types, known = tuple(types), model_types(self.folder)
         for name in types:
             if name not in (*known, *self.card.unlearned):
                 raise unknown("entity type", name, known)
         roles = map_types(known, self.card.starter)
         self._roles = {own: name for name, own in roles.items()}
+        bars = self.card.first_pass
+        self._bars = {name: bars[name] for name in types} if bars.keys() >= {*types} else {}
+
+    @property
+    def notice(self) -> str | None:
+        """What the user should know of the accuracy that is given up for speed."""
+        if self._bars:
+            return (
+                "a first pass skips the passages that are unlikely to hold these types, and loses"
+                " about 2% of those that do. Without --types, every passage is read."
+            )
+        known = {t: f1 for t, f1 in self.card.agreement.items() if self._wants(t)}
+        if poor := [label for label, f1 in known.items() if (f1 or 0) < _FAIR_AGREEMENT]:
+            return (
+                f"this small model is far from the full one on {', '.join(poor)}."
+                " Where these matter, export the model without --fast."
+            )
+        return None
 
     @cached_property
     def model(self) -> TrainedModel:
@@ -120,43 +141,78 @@ class Predictor:
         self, documents: Sequence[Document], progress: Progress = silent
     ) -> list[list[Mention]]:
         """For each document, in order."""
-        found: list[list[Mention]] = [[] for _ in documents]
-        notes = list(map(self.sentences, documents))
-        owned = [(own, s) for own, note in zip(found, notes, strict=True) for s in note]
-        marked: list[Marked] = []
-        for first in range(0, len(owned), _SENTENCES_AT_ONCE):
-            progress(first / len(owned))
-            some = owned[first : first + _SENTENCES_AT_ONCE]
-            predictions = self.model.predict([sentence for _, sentence in some])
-            judged = zip(some, predictions.spans, predictions.confidences, strict=True)
-            for (own, sentence), spans, confidences in judged:
-                marked.append(list(zip(spans, confidences, strict=True)))
-                context = self._rules.cues(sentence, [(span.start, span.end) for span in spans])
-                own += (
-                    Mention(
-                        start=sentence.start + span.start,
-                        end=sentence.start + span.end,
-                        label=span.label,
-                        confidence=round(confidence, 3),
-                        text=readable(sentence.text[span.start : span.end]),
-                        sentence=readable(sentence.text),
-                        section=sentence.section,
-                        cues=cues,
-                    )
-                    for span, confidence, cues in zip(spans, confidences, context, strict=True)
-                )
-        each = iter(marked)
-        for own, note in zip(found, notes, strict=True):
-            self._blame(own, note, list(islice(each, len(note))))
-        return [[m for m in own if not self.types or m.label in self.types] for own in found]
+        notes: list[Note] = list(map(self.sentences, documents))
+        if self._bars:
+            notes, progress = self._flagged(notes, progress), silent
+        marked = self._marked(notes, progress)
+        found = [
+            [mention for pair in zip(*own, strict=True) for mention in self._mentions(*pair)]
+            for own in zip(notes, marked, strict=True)
+        ]
+        self._blame(found, notes, marked)
+        return found
 
-    def _blame(self, mentions: list[Mention], note: list[Sentence], marked: list[Marked]) -> None:
-        if events := [
-            mention for mention in mentions if mention.label == self._roles.get(RARE_TYPE)
-        ]:
-            suspects = Suspects(note, self._drugs.mentions(note, marked))
-            for event in events:
+    def _flagged(self, notes: list[Note], progress: Progress) -> list[Note]:
+        """The notes with a wanted span in a passage that the first pass keeps; others are emptied.
+
+        Such a note is then read whole, as an event's drugs may stand anywhere in it.
+        """
+        is_kept = iter(first_pass.worth_reading(self._small, self._bars, [*chain(*notes)]))
+        kept = [list(compress(note, islice(is_kept, len(note)))) for note in notes]
+        return [
+            note if any(span.label in self._bars for span, _ in chain(*marked)) else ()
+            for note, marked in zip(notes, self._marked(kept, progress), strict=True)
+        ]
+
+    def _marked(self, notes: Sequence[Note], progress: Progress) -> list[list[Marked]]:
+        """For each sentence of each note."""
+        each = iter(self._cached.marked(list(chain.from_iterable(notes)), progress))
+        return [list(islice(each, len(note))) for note in notes]
+
+    def _wants(self, label: str) -> bool:
+        return not self.types or label in self.types
+
+    def _mentions(self, sentence: Sentence, marked: Marked) -> list[Mention]:
+        if not (wanted := [pair for pair in marked if self._wants(pair[0].label)]):
+            return []
+        context = self._rules.cues(sentence, [(span.start, span.end) for span, _ in wanted])
+        whole = readable(sentence.text)
+        return [
+            Mention(
+                start=sentence.start + span.start,
+                end=sentence.start + span.end,
+                label=span.label,
+                confidence=round(confidence, 3),
+                text=readable(sentence.text[span.start : span.end]),
+                sentence=whole,
+                section=sentence.section,
+                cues=cues,
+            )
+            for (span, confidence), cues in zip(wanted, context, strict=True)
+        ]
+
+    def _blame(
+        self, found: list[list[Mention]], notes: list[Note], marked: list[list[Marked]]
+    ) -> None:
+        label = self._roles.get(RARE_TYPE)
+        events = ([mention for mention in own if mention.label == label] for own in found)
+        if not (cases := [case for case in zip(events, notes, marked, strict=True) if case[0]]):
+            return
+        # One search of the lexicon for all notes, as starting one costs more than a note does.
+        terms = iter(self._drugs.terms([sentence for _, note, _ in cases for sentence in note]))
+        for own, note, spans in cases:
+            drugs = self._drugs.mentions(note, spans, list(islice(terms, len(note))))
+            suspects = Suspects(note, drugs)
+            for event in own:
                 event.drugs = suspects.of((event.start, event.end))
+
+    @cached_property
+    def _small(self) -> TrainedModel:
+        return load_model(self.folder / first_pass.FOLDER)
+
+    @cached_property
+    def _cached(self) -> CachedModel:
+        return CachedModel(self.model)
 
     @cached_property
     def _drugs(self) -> DrugFinder:
@@ -164,4 +220,8 @@ class Predictor:
         label, concepts = self._roles.get(DRUG, DRUG), Concepts(starter_tables([DRUG]))
         lexicon = Lexicon({label: starter_lexicon([DRUG]).indexes[DRUG]})
         names = Names(concepts, {"drug": DRUG}, {})
-        return DrugFinder(label, lexicon, lambda words: names.drug(words).key)
+
+        def key(words: str) -> str:
+            return names.unmerged("drug", words).key
+
+        return DrugFinder(label, lexicon, lru_cache(1 << 14)(key))

@@ -40,7 +40,8 @@ _DOCUMENTS_TO_COMPARE = 20_000
 _FEWEST_SPANS, _LOWEST_F1 = 20, 0.25  # Of a type that counts as learned.
 _NO_LABELS = (
     "The project has no labelled spans to train on.",
-    "Label some with `alner label`, or import labelled notes.",
+    "Label some with `alner label`, or import labelled notes. To use the starter model as it is,"
+    " run `alner types add ADE Drug`.",
 )
 
 

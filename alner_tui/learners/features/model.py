@@ -35,6 +35,7 @@ class FeatureModel:
     weights: Floats  # Attributes by tags.
     chain: Chain
     learner: str = "features"
+    reads_passages = False
 
     def predict(self, sentences: Sequence[Sentence], progress: Progress = silent) -> Predictions:
         parts = []

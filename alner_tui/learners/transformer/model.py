@@ -19,6 +19,7 @@ from alner_tui.learners.chain import Floats
 from alner_tui.learners.predictions import Predictions, count_words
 from alner_tui.learners.transformer.context import inputs_of
 from alner_tui.learners.transformer.encoder import load_encoder
+from alner_tui.learners.transformer.fast.graph import DROPOUT
 from alner_tui.learners.transformer.fast.int8 import int8_tagger
 from alner_tui.learners.transformer.fast.threads import Map, batch_map
 from alner_tui.learners.transformer.hardware import Hardware
@@ -58,9 +59,12 @@ class TransformerModel:
     @cached_property
     def scorer(self) -> Scorer:
         """The tagger that predicts: in 8 bits where it can be, and otherwise in floats."""
-        can_be = self.hardware.has_int8 and self.input_ranges
-        quick = can_be and int8_tagger(self._copy_in(torch.float32), self.input_ranges)
-        return quick or self.float_scorer
+        return self._in_8_bits() or self.float_scorer
+
+    def _in_8_bits(self, dropout_seed: int | None = None) -> Scorer | None:
+        if not (self.hardware.has_int8 and self.input_ranges):
+            return None
+        return int8_tagger(self._copy_in(torch.float32), self.input_ranges, dropout_seed)
 
     @cached_property
     def float_scorer(self) -> Tagger:
@@ -81,8 +85,9 @@ class TransformerModel:
 
     def sample(self, sentences: Sequence[Sentence], seed: int) -> Predictions:
         """Batch after batch, as threads would draw from the generator in no fixed order."""
-        scorer = self._copy_in(self.hardware.dtype).train()
-        scorer.set_encoder_dropout(0.1)
+        if not (scorer := self._in_8_bits(seed)):
+            scorer = floats = self._copy_in(self.hardware.dtype).train()
+            floats.set_encoder_dropout(DROPOUT)
         torch.manual_seed(seed)
         return self._pass(scorer, sentences, silent, map)
 
@@ -90,6 +95,17 @@ class TransformerModel:
         """Words by tags, before the CRF."""
         with batch_map(self.hardware.device, len(sentences)) as each:
             return self._encode(self.scorer, sentences, progress, each)[0]
+
+    def word_vectors(self, sentences: Sequence[Sentence]) -> Floats:
+        """Words by dimensions, as the head reads them."""
+        scorer, width = self.scorer, self.tagger.head.in_features
+
+        def without_head(batch: Batch) -> tuple[Tensor, Tensor, Tensor]:
+            _, words, openers = scorer(batch)
+            return words, words, openers
+
+        with batch_map(self.hardware.device, len(sentences)) as each:
+            return self._encode(without_head, sentences, silent, each, width)[0]
 
     def _pass(
         self, scorer: Scorer, sentences: Sequence[Sentence], progress: Progress, each: Map
@@ -107,16 +123,21 @@ class TransformerModel:
         return found.marked_from(self.threshold) if self.threshold and self.types else found
 
     def _encode(
-        self, scorer: Scorer, sentences: Sequence[Sentence], progress: Progress, each: Map
+        self,
+        scorer: Scorer,
+        sentences: Sequence[Sentence],
+        progress: Progress,
+        each: Map,
+        columns: int = 0,
     ) -> tuple[Floats, Floats]:
-        """Each word's emissions, and each sentence's vector."""
+        """Each word's emissions, or as many `columns` of scores, and each sentence's vector."""
         if not self.types:  # It would take a whole pass to find nothing.
             words, width = count_words(sentences).sum(), self.tagger.head.in_features
             return np.zeros((words, 1), np.float32), np.zeros((len(sentences), width), np.float32)
         inputs = inputs_of(sentences, [s.words for s in sentences], self.reads_passages)
         windows = self.window_tokenizer.windows([own.words for own in inputs])
         sizes, bounds = count_pieces(windows), np.r_[0, np.cumsum(count_words(sentences))].tolist()
-        emissions = np.empty((bounds[-1], len(self.tagger.tags)), np.float32)
+        emissions = np.empty((bounds[-1], columns or len(self.tagger.tags)), np.float32)
         embeddings = np.empty((len(sentences), self.tagger.head.in_features), np.float32)
 
         @torch.inference_mode()

@@ -1,15 +1,17 @@
 """From words to windows of word pieces, and from those to padded batches."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import accumulate, chain
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
-from transformers import PreTrainedTokenizerBase
 
 from alner_tui.learners.transformer.context import Input
+
+if TYPE_CHECKING:
+    from transformers import PreTrainedTokenizerBase
 
 _MOST_PIECES_A_WORD = 12  # Only the first is tagged; a hash or a URL must not fill a window.
 _MOST_WORDS_CACHED = 200_000
@@ -31,31 +33,41 @@ class Batch(NamedTuple):
     openers: Tensor  # The row of each sentence's first window.
 
 
-class WindowTokenizer:
-    """Turns sentences of words into windows of word pieces, and those into batches.
+class WordPieces:
+    """Words are tokenised one by one, so each is done once and none can shift its neighbours."""
 
-    Words are tokenised one by one, so each is done once and none can shift its neighbours.
-    """
+    def __init__(self, split: Callable[[list[str]], list[list[int]]], stand_in: int) -> None:
+        self._split, self._stand_in, self._known = split, [stand_in], dict[str, list[int]]()
+
+    def of(self, words: Iterable[str]) -> Mapping[str, list[int]]:
+        """The pieces of at least these words."""
+        if len(self._known) > _MOST_WORDS_CACHED:
+            self._known = {}
+        if new := list(set(words).difference(self._known)):
+            # The space tells a RoBERTa-style tokenizer that a word starts here.
+            for word, pieces in zip(new, self._split([f" {word}" for word in new]), strict=True):
+                self._known[word] = pieces[:_MOST_PIECES_A_WORD] or self._stand_in
+        return self._known
+
+
+class WindowTokenizer:
+    """Turns sentences of words into windows of word pieces, and those into batches."""
 
     def __init__(self, tokenizer: PreTrainedTokenizerBase, window: int) -> None:
         self.tokenizer, self.window = tokenizer, window
-        self._known: dict[str, list[int]] = {}
+        self._pieces = WordPieces(self._split, tokenizer.unk_token_id or 0)
         bare, framed = (
             tokenizer("a", add_special_tokens=add)["input_ids"] for add in (False, True)
         )
         at = framed.index(bare[0])
         self._opening, self._closing = framed[:at], framed[at + len(bare) :]
 
+    def _split(self, words: list[str]) -> list[list[int]]:
+        return list(self.tokenizer(words, add_special_tokens=False)["input_ids"])
+
     def windows(self, sentences: Sequence[Sequence[str]]) -> list[list[Window]]:
-        if len(self._known) > _MOST_WORDS_CACHED:
-            self._known.clear()
-        if new := list(set(chain.from_iterable(sentences)) - self._known.keys()):
-            # The space tells a RoBERTa-style tokenizer that a word starts here.
-            split = self.tokenizer([f" {word}" for word in new], add_special_tokens=False)
-            stand_in = [self.tokenizer.unk_token_id or 0]
-            for word, pieces in zip(new, split["input_ids"], strict=True):
-                self._known[word] = pieces[:_MOST_PIECES_A_WORD] or stand_in
-        return [list(self._cut([self._known[word] for word in words])) for words in sentences]
+        known = self._pieces.of(chain.from_iterable(sentences))
+        return [list(self._cut([known[word] for word in words])) for words in sentences]
 
     def _cut(self, words: list[list[int]]) -> Iterator[Window]:
         """Long text goes in overlapping windows, each word tagged with context on both sides."""
@@ -89,15 +101,16 @@ class WindowTokenizer:
         return Batch(*(torch.as_tensor(array, device=device) for array in arrays))
 
 
-def wanted_words(inputs: Sequence[Input]) -> list[int]:
+def wanted_words(inputs: Sequence[Input]) -> np.ndarray:
     """Among the words of these inputs, end to end, those that are not only context."""
     bases = accumulate((len(own.words) for own in inputs), initial=0)
-    return [
-        word
-        for own, base in zip(inputs, bases, strict=False)
-        for place in own.places.values()
-        for word in range(base + place.start, base + place.stop)
-    ]
+    return np.concatenate(
+        [
+            np.arange(base + place.start, base + place.stop)
+            for own, base in zip(inputs, bases, strict=False)
+            for place in own.places.values()
+        ]
+    )
 
 
 def count_pieces(sentences: Sequence[Sequence[Window]]) -> np.ndarray:

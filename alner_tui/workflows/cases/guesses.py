@@ -11,8 +11,8 @@ import numpy as np
 
 from alner_tui.learners import Predictions
 from alner_tui.learners.chain import Floats
+from alner_tui.learners.reuse import Marked
 from alner_tui.text import Span
-from alner_tui.workflows.drugs import Marked
 
 _LEAST = 0.01  # A reviewer wants even faint suspicions, at the end of the queue.
 _LEAST_SHARE = 0.15  # Of the chance of the sentence's likeliest word.

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice, repeat
 
 from alner_tui.learners import TrainedModel
+from alner_tui.learners.reuse import Marked
 from alner_tui.lexicon import Lexicon
 from alner_tui.store.cases.findings import Finding
 from alner_tui.store.cases.notes import Note
@@ -14,7 +15,6 @@ from alner_tui.text.context import ContextRules
 from alner_tui.text.suspects import Suspects
 from alner_tui.workflows.cases.guesses import guesses
 from alner_tui.workflows.cases.subject import Subject
-from alner_tui.workflows.drugs import Marked
 
 _TERM, _TERM_WITH_MODEL = 0.1, 0.005  # The chance of a lexicon's term.
 _SUGGESTED = 0.5  # That of an imported suggestion with no confidence.

@@ -7,6 +7,7 @@ import torch
 from transformers import AutoConfig, AutoModel
 
 from alner_tui.learners.transformer.calibration import measuring_ranges
+from alner_tui.learners.transformer.fast import graph, int8
 from alner_tui.learners.transformer.fast.int8 import int8_tagger
 from alner_tui.learners.transformer.network import Tagger
 from alner_tui.learners.transformer.pieces import Batch
@@ -24,13 +25,13 @@ def tagger_of(family):
 
 
 @torch.no_grad()
-def error_in_eight_bits(tagger, keeps=lambda name: True):
+def error_in_eight_bits(tagger, keeps=lambda name: True, seed=None):
     """None if it stays in floats."""
     heads = MASK.flatten().nonzero()[1::2, 0]
     batch = Batch(torch.randint(3, 50, MASK.shape), MASK, heads, torch.tensor([0, 1, 3]))
     with measuring_ranges(tagger.encoder) as ranges:
         exact = tagger(batch)
-    quick = int8_tagger(tagger, {name: own for name, own in ranges.items() if keeps(name)})
+    quick = int8_tagger(tagger, {name: own for name, own in ranges.items() if keeps(name)}, seed)
     return quick and max((a - b).abs().mean() for a, b in zip(quick(batch), exact, strict=True))
 
 
@@ -48,6 +49,13 @@ def test_a_spiky_neuron_does_not_drown_the_rest():
     assert error_in_eight_bits(tagger) < 0.02
 
 
+def test_the_steps_of_attention_with_dropout_are_the_same_attention(monkeypatch):
+    assert error_in_eight_bits(tagger_of("bert"), seed=1) > 0.1
+    for module in (graph, int8):
+        monkeypatch.setattr(module, "DROPOUT", 0)
+    assert error_in_eight_bits(tagger_of("bert"), seed=1) < 0.02
+
+
 def test_another_family_or_a_missing_range_leaves_the_floats():
     assert error_in_eight_bits(tagger_of("distilbert")) is None
     assert error_in_eight_bits(tagger_of("bert"), lambda name: "output" not in name) is None
@@ -57,6 +65,6 @@ def test_the_runtime_keeps_no_telemetry(tmp_path):
     """Left to itself, it writes a device's id and a queue of events when it is imported."""
     names = ("HOME", "XDG_CACHE_HOME")
     environment = os.environ | dict.fromkeys(names, str(tmp_path)) | {"ORT_DISABLE_TELEMETRY": ""}
-    probe = "import alner_tui.learners.transformer.fast.int8"
+    probe = "import alner_tui.learners.transformer, onnxruntime"
     subprocess.run([sys.executable, "-c", probe], env=environment, check=True)
     assert not list(tmp_path.rglob("*onnxruntime*"))

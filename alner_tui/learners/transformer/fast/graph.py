@@ -13,6 +13,8 @@ import torch
 from onnx import ModelProto, NodeProto, TensorProto, helper, numpy_helper
 from torch import Tensor, nn
 
+DROPOUT = 0.1
+
 _RUNTIME = "com.microsoft"  # The domain of ONNX Runtime's own operators.
 _LARGEST_WEIGHT = 63  # Seven bits: on x86 without VNNI, a sum of two larger products can overflow.
 _GELU_DIP = 0.17  # How far below zero it goes.
@@ -22,9 +24,13 @@ Ranges = Mapping[nn.Module, Tensor]  # The largest magnitude of each input of ea
 
 
 @torch.no_grad()
-def layers_graph(layers: nn.ModuleList, ranges: Ranges) -> ModelProto:
-    """From `states`, unpadded windows by pieces by width, to the last states at flat `rows`."""
-    graph, states = _Graph(ranges), "states"
+def layers_graph(layers: nn.ModuleList, ranges: Ranges, seed: int | None = None) -> ModelProto:
+    """From `states`, unpadded windows by pieces by width, to the last states at flat `rows`.
+
+    With a seed, dropout is on.
+    """
+    graph = Graph(ranges, seed)
+    states = graph.dropped("states")
     layer: Any
     for layer in layers:
         mixed, output = graph.attention(states, layer.attention.self), layer.attention.output
@@ -41,10 +47,11 @@ def layers_graph(layers: nn.ModuleList, ranges: Ranges) -> ModelProto:
     return graph.model(states)
 
 
-class _Graph:
+class Graph:
     """Each method adds nodes, and gives the name of their result."""
 
-    def __init__(self, ranges: Ranges) -> None:
+    def __init__(self, ranges: Ranges, seed: int | None = None) -> None:
+        self._seeds = None if seed is None else np.random.default_rng(seed)
         self._ranges, self._nodes, self._constants = ranges, list[NodeProto](), list[TensorProto]()
 
     def add(self, operator: str, *inputs: object, **attributes: Any) -> str:
@@ -64,7 +71,7 @@ class _Graph:
             helper.make_tensor_value_info("states", TensorProto.FLOAT, [None] * 3),
             helper.make_tensor_value_info("rows", TensorProto.INT64, [None]),
         ]
-        output = helper.make_tensor_value_info(result, TensorProto.FLOAT, [None] * 2)
+        output = helper.make_tensor_value_info(result, TensorProto.FLOAT, None)
         graph = helper.make_graph(self._nodes, "layers", inputs, [output], self._constants)
         versions = [helper.make_opsetid("", 21), helper.make_opsetid(_RUNTIME, 1)]
         return helper.make_model(graph, opset_imports=versions, ir_version=10)
@@ -75,7 +82,23 @@ class _Graph:
         steps = self._quantised(self.add("Mul", states, per_step), 1, 128)
         inputs = [self._product(steps, 1, 128, p.weight / per_step, p.bias) for p in parts]
         heads = own.num_attention_heads
-        return self.add("MultiHeadAttention", *inputs, domain=_RUNTIME, num_heads=heads)
+        if not self._seeds:
+            return self.add("MultiHeadAttention", *inputs, domain=_RUNTIME, num_heads=heads)
+        # That operator has no dropout, so these are its steps.
+        query, key, value = (
+            self.add("Transpose", self.add("Reshape", part, [0, 0, heads, -1]), perm=order)
+            for part, order in zip(inputs, ([0, 2, 1, 3], [0, 2, 3, 1], [0, 2, 1, 3]), strict=True)
+        )
+        query = self.add("Mul", query, np.float32((own.query.out_features / heads) ** -0.5))
+        weights = self.dropped(self.add("Softmax", self.add("MatMul", query, key)))
+        mixed = self.add("Transpose", self.add("MatMul", weights, value), perm=[0, 2, 1, 3])
+        return self.add("Reshape", mixed, [0, 0, -1])
+
+    def dropped(self, states: str) -> str:
+        if not self._seeds:
+            return states
+        seed = int(self._seeds.integers(2**31))
+        return self.add("Dropout", states, np.float32(DROPOUT), True, seed=seed)
 
     def feed_forward(self, states: str, widen: nn.Linear, narrow: nn.Linear) -> str:
         """A few neurons spike to many times the rest, which a grid that held them would drown.
@@ -94,7 +117,7 @@ class _Graph:
         return self.add("Add", most, few)
 
     def normalised(self, states: str, change: str, norm: nn.LayerNorm) -> str:
-        both = self.add("Add", states, change)
+        both = self.add("Add", states, self.dropped(change))
         return self.add("LayerNormalization", both, norm.weight, norm.bias, epsilon=norm.eps)
 
     def linear(self, states: str, weight: Tensor, bias: Tensor, input_range: Tensor) -> str:

@@ -5,43 +5,53 @@ from collections.abc import Mapping
 import numpy as np
 import onnxruntime
 import torch
+from onnx import ModelProto
 from torch import Tensor, nn
 
 from alner_tui.learners.transformer.encoder import layers_of
-from alner_tui.learners.transformer.fast.graph import layers_graph
+from alner_tui.learners.transformer.fast.dropout import drop
+from alner_tui.learners.transformer.fast.graph import DROPOUT, layers_graph
 from alner_tui.learners.transformer.network import Tagger
 from alner_tui.learners.transformer.pieces import Batch
 
 _BUILT_LIKE_BERT = ("bert", "electra", "roberta", "xlm-roberta")
 
 
-def int8_tagger(tagger: Tagger, input_ranges: Mapping[str, Tensor]) -> Int8Tagger | None:
-    """Of a tagger in float32. None if its encoder is of another family."""
+def int8_tagger(
+    tagger: Tagger, input_ranges: Mapping[str, Tensor], seed: int | None = None
+) -> Int8Tagger | None:
+    """Of a tagger in float32. None if its encoder is of another family. A seed turns dropout on."""
     config = tagger.encoder.config
     if config.model_type not in _BUILT_LIKE_BERT or config.hidden_act != "gelu":
         return None
     try:
-        return Int8Tagger(tagger.eval(), input_ranges)
+        return Int8Tagger(tagger.eval(), input_ranges, seed)
     except AttributeError, KeyError:  # A range is missing, or transformers has renamed a part.
         return None
 
 
-class Int8Tagger:
-    """It gives what its `Tagger` gives. Each call runs on the caller's thread alone."""
+def session_of(graph: ModelProto, threads: int = 1) -> onnxruntime.InferenceSession:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+    onnxruntime.disable_telemetry_events()  # For a program that imported it before alner.
+    providers = ["CPUExecutionProvider"]
+    return onnxruntime.InferenceSession(graph.SerializeToString(), options, providers=providers)
 
-    def __init__(self, tagger: Tagger, input_ranges: Mapping[str, Tensor]) -> None:
+
+class Int8Tagger:
+    """It gives what its `Tagger` gives."""
+
+    def __init__(
+        self, tagger: Tagger, input_ranges: Mapping[str, Tensor], seed: int | None
+    ) -> None:
         encoder, self._head = tagger.encoder, tagger.head
         self._embed = encoder.get_submodule("embeddings")
         self._widen = getattr(encoder, "embeddings_project", nn.Identity())  # ELECTRA has one.
         ranges = {encoder.get_submodule(name): own for name, own in input_ranges.items()}
-        graph = layers_graph(layers_of(encoder), ranges)
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
-        onnxruntime.disable_telemetry_events()  # For a program that imported it before alner.
-        self._session = onnxruntime.InferenceSession(
-            graph.SerializeToString(), options, providers=["CPUExecutionProvider"]
-        )
+        # Callers share batches out among threads, but those would draw dropout in no fixed order.
+        threads, self._dropout = (1, 0.0) if seed is None else (torch.get_num_threads(), DROPOUT)
+        self._session = session_of(layers_graph(layers_of(encoder), ranges, seed), threads)
 
     def __call__(self, batch: Batch) -> tuple[Tensor, Tensor, Tensor]:
         """Windows of one length run together, as attention is quicker with no padding to mask."""
@@ -55,4 +65,4 @@ class Int8Tagger:
             states = self._widen(self._embed(batch.pieces[is_own, :length])).numpy()
             found[wanted] = self._session.run(None, {"states": states, "rows": rows})[0]
         words, openers = torch.from_numpy(found).tensor_split([len(batch.heads)])
-        return self._head(words), words, openers
+        return self._head(drop(words, self._dropout)), words, openers
