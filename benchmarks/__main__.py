@@ -54,6 +54,7 @@ TABLES = {
         ("sentences @.", "phee cdr-rare tac"),
     ],
     "speed": [
+        ("throughput", "phee cases"),
         ("speed", "phee"),
         ("predict @phee", "phee"),
         ("scale", "phee"),

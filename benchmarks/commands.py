@@ -11,8 +11,9 @@ _WATCHER = """
 import resource, subprocess, sys, time
 began = time.perf_counter()
 status = subprocess.call(sys.argv[2:])
-peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024
-print(time.perf_counter() - began, peak, file=open(sys.argv[1], "w"))
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+figures = time.perf_counter() - began, used.ru_maxrss / 1024, used.ru_utime + used.ru_stime
+print(*figures, file=open(sys.argv[1], "w"))
 sys.exit(status)
 """
 
@@ -20,6 +21,7 @@ sys.exit(status)
 class Usage(NamedTuple):
     seconds: float
     megabytes: float
+    processor_seconds: float
 
     def __str__(self):
         return f"{self.seconds:.1f} s, {self.megabytes:,.0f} MB"

@@ -1,6 +1,6 @@
 """An exported model in a new environment with no network: sameness, speed, memory and resuming.
 
-    python benchmarks/predict.py CORPUS [--learner features] [--sentences N] [--times N]
+    python -m benchmarks.predict CORPUS [--learner features] [--sentences N] [--times N]
 
 CORPUS holds `pool.jsonl` and `test.jsonl`. The new environment has a freshly built wheel, borrows
 this one's other packages, and has an empty home. It needs Linux, for `unshare`.

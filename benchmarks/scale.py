@@ -1,6 +1,8 @@
 """Every command and both screens, with the defaults, on pools of three sizes. Linux only.
 
-    python benchmarks/scale.py [CORPUS] [--sizes 1000,100000,1000000] [--parts commands,strategies]
+    python -m benchmarks.scale [CORPUS] [--sizes 1000,100000,1000000] [--parts LIST]
+
+The parts are commands, upkeep and strategies.
 
 The sentences are the corpus's, with mentions swapped and a number that makes each distinct.
 `simulate` has them as labelled records. The other commands have them as unlabelled notes of five
@@ -16,16 +18,16 @@ from itertools import count, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import dashboard
-import labelling_terminal as labeller
 import numpy as np
-from commands import ALNER, measured
-from corpora import corpus, numbers, parser, print_table, read_examples
 
 from alner_tui.active.strategies import STRATEGIES
 from alner_tui.learners.swapping import swap_mentions
 from alner_tui.store import Project
 from alner_tui.store.runs import RunStore
+from benchmarks import dashboard
+from benchmarks import labelling_terminal as labeller
+from benchmarks.commands import ALNER, measured
+from benchmarks.corpora import corpus, numbers, parser, print_table, read_examples
 
 NOTE = 5  # Sentences.
 
@@ -113,6 +115,31 @@ def time_commands(source, size):
     yield "`predict`, transformer", alner("predict", "model", "records.jsonl", "-o", "again.jsonl")
 
 
+def time_upkeep(source, size):
+    """In processor seconds, and with no transformer, so that each command's own work shows."""
+
+    def alner(*arguments):
+        usage = measured(*ALNER, *arguments)
+        return usage._replace(seconds=usage.processor_seconds)
+
+    lines = (source.folder / "pool.jsonl").read_bytes().splitlines(True)
+    extra = b'{"id": "extra", "text": "A note to remove."}\n'
+    Path("labelled.jsonl").write_bytes(b"".join([*lines[:400], extra]))
+    alner("init", "kept")
+    measured(*import_records("kept", "labelled.jsonl"))
+    project = ("-p", "kept")
+    yield "`import`, notes", alner("import", *project, "notes.csv", "--sample", size // 20)
+    yield "`imports list`", alner("imports", "list", *project)
+    yield "`doubts --json`", alner("doubts", *project, "--json", "--learner", "features")
+    yield "`check`", alner("check", *project)
+    yield "`backup`", alner("backup", *project, "-o", "backup")
+    yield "`restore`", alner("restore", "backup", "restored")
+    yield "`remove --note`", alner("remove", *project, "--note", "extra", "--yes")
+    yield "`types remove`", alner("types", "remove", *project, "Route")
+    yield "`imports undo`", alner("imports", "undo", *project, "2", "--yes")
+    yield "`evaluate`", alner("evaluate", "records.jsonl", "records.jsonl")
+
+
 def time_strategies(source):
     """With the features learner, where it can, so that scoring hides no strategy's own time."""
     make_trial(source)
@@ -132,18 +159,20 @@ def time_strategies(source):
 def main():
     arguments = parser(__doc__, ["phee"])
     arguments.add_argument("--sizes", type=numbers, default=[1_000, 100_000, 1_000_000])
-    arguments.add_argument("--parts", default="commands,strategies")
+    arguments.add_argument("--parts", default="commands,upkeep,strategies")
     options = arguments.parse_args()
     source = corpus(options.corpus[0], options.corpora.resolve())
     source = source._replace(folder=source.folder.resolve())
-    examples, table = read_examples(source.folder / "pool.jsonl"), {}
-    for size in options.sizes if "commands" in options.parts else ():
-        with TemporaryDirectory() as folder, chdir(folder):
-            write_files(examples, size)
-            for name, figure in time_commands(source, size):
-                print(f"{size:,}: {name}: {figure}", file=sys.stderr)
-                table.setdefault(name, [name]).append(figure)
-    print_table("Commands", ["Sentences", *(f"{n:,}" for n in options.sizes)], table.values())
+    examples = read_examples(source.folder / "pool.jsonl")
+    for part, timer in (("commands", time_commands), ("upkeep", time_upkeep)):
+        table = {}
+        for size in options.sizes if part in options.parts else ():
+            with TemporaryDirectory() as folder, chdir(folder):
+                write_files(examples, size)
+                for name, figure in timer(source, size):
+                    print(f"{size:,}: {name}: {figure}", file=sys.stderr)
+                    table.setdefault(name, [name]).append(figure)
+        print_table(part, ["Sentences", *(f"{n:,}" for n in options.sizes)], table.values())
     if "strategies" in options.parts:
         with TemporaryDirectory() as folder, chdir(folder):
             write_files(examples, 100_000)

@@ -1,12 +1,11 @@
 """alner beside its peers, on the same sentences and encoder. Linux only.
 
-    python benchmarks/speed.py [CORPUS] [--parts round,base,predict] [--python39 PATH]
+    python -m benchmarks.speed [CORPUS] [--parts round,base] [--python39 PATH]
 
 round    a whole round with the default encoder: a plain loop, SeqAL and alner
 base     BERT-base, one epoch on 200 sentences and 200 scored: a plain loop and alner
-predict  whole commands from file to file: spaCy and both learners
 
-Each side has its own process. SeqAL and spaCy are installed under --work on first use.
+Each side has its own process. SeqAL is installed under --work on first use.
 """
 
 import json
@@ -18,14 +17,14 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
-from commands import ALNER, measured
-from corpora import corpus, parser, print_table, read_examples
 
 from alner_tui.config import Settings, load_settings
 from alner_tui.evaluation.scores import score_table, tally_examples
 from alner_tui.learners import Predictions, Resources, create_learner
 from alner_tui.lexicon import Lexicon
 from alner_tui.text import bio
+from benchmarks.commands import measured
+from benchmarks.corpora import corpus, parser, print_table, read_examples
 
 SIDES = Path(__file__).parent / "sides"
 LABELLED = 400
@@ -117,43 +116,11 @@ def print_share(name, labelled, pool, own):
     print(f"\nMatrix products in {dtype} run at {peak / 1e9:.0f} GFLOP/s; {shares}.", flush=True)
 
 
-def compare_predicting(spacy, labelled, pool, test, scratch):
-    def written(name, rows):
-        fields = ({k: row[k] for k in ("id", "text", "spans") if k in row} for row in rows)
-        (scratch / name).write_text("".join(json.dumps(row) + "\n" for row in fields))
-        return scratch / name
-
-    types, output, project = bio.types_in(labelled), scratch / "output.jsonl", scratch / "project"
-    train = written("train.jsonl", (as_row(e, types) for e in labelled))
-    gold = written("test.jsonl", (as_row(e, types) for e in test))
-    texts = [example.sentence.text for example in pool + test] * 12
-    many = written("many.jsonl", ({"id": str(n), "text": text} for n, text in enumerate(texts)))
-    measured(*ALNER, "init", project)
-    measured(*ALNER, "import", "-p", project, train, "--sentences", "record")
-    rows, theirs = [], None
-    for name in ("spaCy", "transformer", "features"):
-        if name == "spaCy":
-            measured(spacy, SIDES / "spacy_ner.py", "train", train, scratch / name)
-            start, end = (spacy, SIDES / "spacy_ner.py", "predict", scratch / name), (output,)
-        else:
-            measured(*ALNER, "train", "-p", project, "--learner", name)
-            start, end = (*ALNER, "predict", project), ("-o", output, "--overwrite")
-        measured(*start, gold, *end)
-        scores = json.loads(subprocess.check_output([*ALNER, "evaluate", gold, output, "--json"]))
-        usage = measured(*start, many, *end)
-        theirs = theirs or usage.seconds
-        speed = f"{len(texts) / usage.seconds:,.0f} ({theirs / usage.seconds:.1f}×)"
-        f1 = scores["lenient"]["micro"]["f1"]
-        rows.append([name, speed, f"{f1:.3f}", f"{usage.megabytes:,.0f}"])
-    header = ["", "Sentences a second", "Micro-F1", "Peak MB"]
-    print_table(f"Predicting {len(texts):,} sentences, start-up included", header, rows)
-
-
 def main():
     from huggingface_hub import snapshot_download
 
     arguments = parser(__doc__, ["phee"])
-    arguments.add_argument("--parts", default="predict,round,base")
+    arguments.add_argument("--parts", default="round,base")
     arguments.add_argument("--python39", default="python3.9", help="for SeqAL")
     options = arguments.parse_args()
     folder = corpus(options.corpus[0], options.corpora).folder
@@ -167,10 +134,6 @@ def main():
     }
     for part in options.parts.split(","):
         with TemporaryDirectory() as scratch:
-            if part == "predict":
-                spacy = environment("spacy", sys.executable, options.work)
-                compare_predicting(spacy, labelled, pool, test, Path(scratch))
-                continue
             is_base = part == "base"
             name = "google-bert/bert-base-cased" if is_base else Settings().transformer.encoder
             # A folder, as SeqAL's old transformers cannot read today's cache.

@@ -7,10 +7,15 @@ python spacy_ner.py predict MODEL TEXT.jsonl OUTPUT.jsonl
 import json
 import random
 import sys
+from functools import cache, partial
+from itertools import batched
+from multiprocessing import Pool
 from pathlib import Path
 
 import spacy
 from spacy.training import Example
+
+load = cache(spacy.load)
 
 
 def train(source, folder):
@@ -33,14 +38,21 @@ def train(source, folder):
     nlp.to_disk(folder)
 
 
+def marked(folder, lines):
+    rows = ((row["text"], row) for row in map(json.loads, lines))
+    found = []
+    for doc, row in load(folder).pipe(rows, as_tuples=True, batch_size=32):
+        spans = [{"start": e.start_char, "end": e.end_char, "label": e.label_} for e in doc.ents]
+        found.append(json.dumps(row | {"spans": spans}) + "\n")
+    return "".join(found)
+
+
 def predict(folder, source, target):
-    with source.open(encoding="utf-8") as lines, target.open("w", encoding="utf-8") as file:
-        rows = ((row["text"], row) for row in map(json.loads, lines))
-        for doc, row in spacy.load(folder).pipe(rows, as_tuples=True, batch_size=256):
-            spans = [
-                {"start": e.start_char, "end": e.end_char, "label": e.label_} for e in doc.ents
-            ]
-            print(json.dumps(row | {"spans": spans}), file=file)
+    """Two processes that pass only lines, which costs less than `n_process` with its documents."""
+    with source.open(encoding="utf-8") as lines, Pool(2) as pool:
+        found = pool.imap(partial(marked, folder), batched(lines, 128, strict=False))
+        target.write_text("".join(found), "utf-8")
 
 
-{"train": train, "predict": predict}[sys.argv[1]](*map(Path, sys.argv[2:]))
+if __name__ == "__main__":
+    {"train": train, "predict": predict}[sys.argv[1]](*map(Path, sys.argv[2:]))
