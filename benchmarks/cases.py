@@ -3,7 +3,7 @@
     python -m benchmarks.cases --seeds 0,1,2
 
 A script that knows the gold spans answers the live engine, through the labeller's own queue. At
-each stop the model is exported, run on the test notes and scored. Checks count as sentences asked.
+each stop the model is trained and saved, run on the test notes and scored. Checks count as sentences asked.
 """
 
 import argparse
@@ -59,14 +59,12 @@ def answer(session, gold):
 
 
 def score(project, test, quiet):
-    """The exported model on the test notes, and on `quiet` notes of another kind with no event."""
-    folder = project.root.parent / "model"
+    """The saved model on the test notes, and on `quiet` notes of another kind with no event."""
     try:
-        api.export_model(project.root, folder)
+        model = api.train(project.root)
     except api.AlnerError as error:
         print(f"No model: {error.problem}")
         return dict.fromkeys(("span", "note", "sure", "alarms"), 0.0)
-    model = api.load_model(folder)
     found, alarms = (
         [[m for m in own if m.label == RARE] for own in model.predict_many(n.text for n in notes)]
         for notes in (test, quiet)
