@@ -134,9 +134,12 @@ def train(project: Folder, **settings: Any) -> Model:
     return load_model(project)
 
 
-def export_model(project: Folder, folder: Folder) -> Card:
-    """As `alner export model`: a model that is older than the labels is trained again."""
-    return model_export.export_model(Project(Path(project)), Path(folder))
+def export_model(project: Folder, folder: Folder, fast: bool = False) -> Card:
+    """As `alner export model`: a model that is older than the labels is trained again.
+
+    With `fast`, a small model that imitates it is written in its place.
+    """
+    return model_export.export_model(Project(Path(project)), Path(folder), fast=fast)
 
 
 def simulate(
