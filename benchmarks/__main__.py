@@ -63,7 +63,7 @@ TABLES = {
         ("lexicon @phee/pool.jsonl", "phee"),
         ("monthly @cases/pool.jsonl", "cases"),
     ],
-    "warehouse": [("warehouse @cases/pool.jsonl @cases/test.jsonl", "cases")],
+    "warehouse": [("warehouse @cases/test.jsonl", "cases")],
     "papers": [
         ("paper1 phee", "phee"),
         ("paper1 cdr-rare tac --parts features", "cdr-rare tac"),

@@ -4,7 +4,7 @@
 
 NOTES are JSONL files with a `text` in each row, and the model is the starter unless one is named.
 Every run reads and writes Parquet. Start-up is the same run on two notes, and is taken off.
-`same` and `memory` use the first `--few` notes.
+`same` uses the first `--few` notes.
 """
 
 import argparse
@@ -123,12 +123,12 @@ def same():
 
 
 def memory():
-    """Each copy of a note has other numbers and words in every sentence, so no cache holds it."""
-    for times in (1, 10):
-        few = texts[: options.few]
-        copies = [t.replace(". ", f" q{n}x{m}. ") for n in range(times) for m, t in enumerate(few)]
-        usage = measured(*command(write_notes("copies", copies), "copies", "--workers", 2))
-        print(f"{len(copies):,} notes: {usage}")
+    """Of reading and writing alone: nearly all of each note is blank, and its sentence repeats."""
+    for count in (20_000, 200_000):
+        notes = write_notes(
+            "blank", [f"Rash after warfarin.{' ' * (n % 999)}" for n in range(count)]
+        )
+        print(f"{count:,} notes: {measured(*command(notes, 'blank'))}")
 
 
 if __name__ == "__main__":
@@ -137,7 +137,7 @@ if __name__ == "__main__":
     parser.add_argument("--work", type=Path, default=WORK / "warehouse")
     parser.add_argument("--model", type=Path)
     parser.add_argument("--parts", default="one,two,spark,same,memory")
-    parser.add_argument("--few", type=int, default=2_300)
+    parser.add_argument("--few", type=int, default=400)
     options = parser.parse_args()
     options.work.mkdir(parents=True, exist_ok=True)
     options.model = options.model or starter_model()
