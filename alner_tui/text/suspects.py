@@ -9,6 +9,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Sequence
 from math import exp, log, log1p, sqrt
+from operator import attrgetter
 from typing import NamedTuple
 
 from alner_tui.text.documents import Sentence
@@ -37,6 +38,7 @@ _AFTER = {name: re.compile(cue) for name, cue in _CUES_AFTER.items()}
 _CLASS = re.compile(r"(?:therap(?:y|ies)|treatment|drugs?|medications?|agents?|biotics?|tors?)$")
 _SPACES = re.compile(r"\s\s+|[^\S ]")
 _NEAR = 60  # Characters on each side of a drug in which cues are looked for.
+_NEAREST = 60  # Mentions on each side of an event. With all, a long list would take hours.
 _MOST, _LEAST_SHARE = 5, 0.1  # A drug is listed if it has this share of the first one's chance.
 _STRONG = 7  # The summed score of a drug that is plainly blamed.
 _NO_DRUG, _NONE_STOPPED = 0.02, 0.4
@@ -70,7 +72,8 @@ class Suspects:
     """The drugs of one note, ready to be ranked for each of its events."""
 
     def __init__(self, sentences: Sequence[Sentence], drugs: Sequence[DrugMention]) -> None:
-        self._starts, self._drugs = [sentence.start for sentence in sentences], drugs
+        self._starts, drugs = [sentence.start for sentence in sentences], sorted(drugs)
+        self._drugs, self._names = drugs, {drug.concept: drug.name for drug in reversed(drugs)}
         self._places = [self._place(drug.start) for drug in drugs]
         self._own = [_signs(sentences[p], d) for p, d in zip(self._places, drugs, strict=True)]
         # A remedy counts against a drug only if that comes after the event.
@@ -78,6 +81,7 @@ class Suspects:
             sum(WEIGHTS[sign] * value for sign, value in own.items() if sign != "remedy")
             for own in self._own
         ]
+        self._was_stopped = any(own["stopped"] for own in self._own)
 
     def _place(self, offset: int) -> int:
         return max(bisect_right(self._starts, offset) - 1, 0)
@@ -91,13 +95,15 @@ class Suspects:
     def support(self, event: Offsets) -> float:
         """The share that is left of an adverse event's odds, if the note hardly blames a drug."""
         strength = min(sum(self._chances(event).values()) / _STRONG, 1)
-        was_stopped = any(own["stopped"] for own in self._own)
-        return max(sqrt(strength), _NO_DRUG) * (1 if was_stopped else _NONE_STOPPED)
+        return max(sqrt(strength), _NO_DRUG) * (1 if self._was_stopped else _NONE_STOPPED)
 
     def _chances(self, event: Offsets) -> dict[str, float]:
-        chances, names = defaultdict[str, float](float), dict[str, str]()
+        chances = defaultdict[str, float](float)
         (start, end), sentence = event, self._place(event[0])
-        mentions = zip(self._drugs, self._places, self._own, self._scores, strict=True)
+        at = bisect_right(self._drugs, start, key=attrgetter("start"))
+        near = slice(max(at - _NEAREST, 0), at + _NEAREST)
+        columns = (self._drugs, self._places, self._own, self._scores)
+        mentions = zip(*(column[near] for column in columns), strict=True)
         for drug, place, own, score in mentions:
             if (drug.start, drug.end) == event:
                 continue
@@ -107,7 +113,7 @@ class Suspects:
             else:
                 score += WEIGHTS["distance before"] * log1p(max(start - drug.end, 0) / 20)
             score += WEIGHTS["same sentence"] * (place == sentence)
-            chances[names.setdefault(drug.concept, drug.name)] += exp(score)
+            chances[self._names[drug.concept]] += exp(score)
         return chances
 
 

@@ -1,7 +1,9 @@
 """The drugs of a note, from a model and a lexicon together."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Sequence
 from itertools import repeat
+from operator import attrgetter
 
 from alner_tui.learners.reuse import Marked
 from alner_tui.lexicon import Lexicon
@@ -32,14 +34,15 @@ class DrugFinder:
         """Of one note, with offsets from its start. `matches` are its `terms`, if at hand."""
         found, matches = [], matches or self.terms(sentences)
         for sentence, terms, spans in zip(sentences, matches, marked or repeat(()), strict=False):
-            own = {
-                span: 1.0 if any(map(span.overlaps, terms)) else confidence
-                for span, confidence in spans
-                if span.label == self._label and not any(_holds(term, span) for term in terms)
-            }
-            for term in (term for term in terms if not any(map(term.overlaps, own))):
-                is_marked = any(term.overlaps(s) and s.label == self._label for s, _ in spans)
-                own[term] = 1.0 if is_marked else _TERM_ALONE
+            drugs = {span: confidence for span, confidence in spans if span.label == self._label}
+            own = {}
+            for span, confidence in drugs.items():
+                near = _overlapping(terms, span)
+                if not any(_holds(term, span) for term in near):
+                    own[span] = 1.0 if near else confidence
+            kept, every = sorted(own), sorted(drugs)
+            for term in (term for term in terms if not _overlapping(kept, term)):
+                own[term] = 1.0 if _overlapping(every, term) else _TERM_ALONE
             for span, confidence in sorted(own.items()):
                 name = " ".join(readable(sentence.text[span.start : span.end]).split()).strip(
                     "-,/ "
@@ -50,6 +53,12 @@ class DrugFinder:
                         DrugMention(at.start, at.end, name, self._concept(name), confidence)
                     )
         return found
+
+
+def _overlapping(spans: Sequence[Span], other: Span) -> Sequence[Span]:
+    """Of spans that are in order and apart."""
+    first = bisect_right(spans, other.start, key=attrgetter("end"))
+    return spans[first : bisect_left(spans, other.end, key=attrgetter("start"))]
 
 
 def _holds(whole: Span, part: Span) -> bool:

@@ -33,3 +33,12 @@ def test_synonyms_are_one_drug():
 
 def test_a_note_without_drugs_has_no_suspects():
     assert suspects("He has a rash.") == ()
+
+
+def test_an_event_in_an_endless_list_weighs_only_the_drugs_near_it():
+    text = "warfarin,rash," + "aspirin,rash," * 500
+    drugs = [DrugMention(0, 8, "warfarin", "w", 1e3)]  # Weighty enough to win from anywhere.
+    drugs += [DrugMention(at, at + 7, "aspirin", "a") for at in range(14, len(text), 13)]
+    suspects = Suspects(sentences_of(text), drugs)
+    assert suspects.of((9, 13)) == ("warfarin",)
+    assert suspects.of((len(text) - 5, len(text) - 1)) == ("aspirin",)
