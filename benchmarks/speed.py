@@ -1,6 +1,6 @@
 """alner beside its peers, on the same sentences and encoder. Linux only.
 
-    python -m benchmarks.speed [CORPUS] [--parts round,base] [--python39 PATH]
+    python -m benchmarks.speed [CORPUS] [--parts round,base] [--python39 PATH] [--peer-epochs N]
 
 round    a whole round with the default encoder: a plain loop, SeqAL and alner
 base     BERT-base, one epoch on 200 sentences and 200 scored: a plain loop and alner
@@ -61,8 +61,9 @@ def compare_rounds(title, sides, job, labelled, pool, test, scratch):
     job |= {"train": [as_row(e, types) for e in labelled], "tags": bio.tag_names(types)}
     job |= {"pool": list(map(as_row, pool)), "test": list(map(as_row, test)), "batch": 60}
     asked, answer = scratch / "job.json", scratch / "answer.json"
-    asked.write_text(json.dumps(job))
     for name, (*python, script) in sides.items():
+        epochs = job["epochs"] or (None if name.startswith("alner") else job["peer_epochs"])
+        asked.write_text(json.dumps(job | {"epochs": epochs}))
         usage = measured(*python, SIDES / script, asked, answer)
         answers[name] = json.loads(answer.read_bytes()) | {"megabytes": usage.megabytes}
     rows, plain = [], None
@@ -121,7 +122,8 @@ def main():
 
     arguments = parser(__doc__, ["phee"])
     arguments.add_argument("--parts", default="round,base")
-    arguments.add_argument("--python39", default="python3.9", help="for SeqAL")
+    arguments.add_argument("--python39", help="for SeqAL, which is left out without it")
+    arguments.add_argument("--peer-epochs", type=int, help="by default, 8")
     options = arguments.parse_args()
     folder = corpus(options.corpus[0], options.corpora).folder
     pool, test = (read_examples(folder / name) for name in ("pool.jsonl", "test.jsonl"))
@@ -130,8 +132,9 @@ def main():
     sides = {
         "Plain loop": (sys.executable, "plain_loop.py"),
         "alner": (sys.executable, "alner_round.py"),
-        "alner, AVX2": ("env", *ONLY_AVX2, sys.executable, "alner_round.py"),
     }
+    if "avx512" in Path("/proc/cpuinfo").read_text():
+        sides["alner, AVX2"] = ("env", *ONLY_AVX2, sys.executable, "alner_round.py")
     for part in options.parts.split(","):
         with TemporaryDirectory() as scratch:
             is_base = part == "base"
@@ -143,8 +146,10 @@ def main():
                 data = (labelled[:200], pool[:200], [])
                 compare_rounds(name, sides, job | {"epochs": 1}, *data, Path(scratch))
             else:
-                seqal = environment("seqal", options.python39, options.work)
-                peers = sides | {"SeqAL": (seqal, "seqal_round.py")}
+                peers, job["peer_epochs"] = dict(sides), options.peer_epochs
+                if options.python39:
+                    seqal = environment("seqal", options.python39, options.work)
+                    peers["SeqAL"] = (seqal, "seqal_round.py")
                 compare_rounds(name, peers, job, labelled, pool, test, Path(scratch))
 
 

@@ -35,6 +35,7 @@ from alner_tui.text import Sentence
 
 _PIECES_A_BATCH = 1_024
 _SENTENCES_AT_ONCE = 8_192  # Bounds the memory of pieces and of the CRF's tables.
+_SENTENCES_A_SEED = 1_000
 # Saved beside the head's weights under these prefixes, which the exported format fixes.
 _FISHER, _RANGES = "fisher.", "reaches."
 
@@ -84,12 +85,22 @@ class TransformerModel:
             return self._pass(self.scorer, sentences, progress, each)
 
     def sample(self, sentences: Sequence[Sentence], seed: int) -> Predictions:
-        """Batch after batch, as threads would draw from the generator in no fixed order."""
-        if not (scorer := self._in_8_bits(seed)):
-            scorer = floats = self._copy_in(self.hardware.dtype).train()
-            floats.set_encoder_dropout(DROPOUT)
-        torch.manual_seed(seed)
-        return self._pass(scorer, sentences, silent, map)
+        """Threads must not share a generator, as they would draw from it in no fixed order."""
+        if isinstance(self.scorer, Tagger) or not sentences:
+            scorer = self._copy_in(self.hardware.dtype).train()
+            scorer.set_encoder_dropout(DROPOUT)
+            torch.manual_seed(seed)
+            return self._pass(scorer, sentences, silent, map)
+
+        def sampled(first: int) -> tuple[Floats, Floats]:
+            some = sentences[first : first + _SENTENCES_A_SEED]
+            return self._encode(self._in_8_bits(seed + first) or self.scorer, some, silent, map)
+
+        with batch_map(self.hardware.device, len(sentences)) as each:
+            parts = list(each(sampled, range(0, len(sentences), _SENTENCES_A_SEED)))
+        emissions, embeddings = map(np.concatenate, zip(*parts, strict=True))
+        inferred = self.tagger.crf.chain().infer(emissions, count_words(sentences))
+        return Predictions(sentences, self.types, *inferred, embeddings)
 
     def emissions(self, sentences: Sequence[Sentence], progress: Progress = silent) -> Floats:
         """Words by tags, before the CRF."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import accumulate, chain
+from threading import Lock
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 
 _MOST_PIECES_A_WORD = 12  # Only the first is tagged; a hash or a URL must not fill a window.
 _MOST_WORDS_CACHED = 200_000
+_SPLITTING = Lock()  # A tokenizer refuses a second thread.
 
 
 class Window(NamedTuple):
@@ -41,13 +43,15 @@ class WordPieces:
 
     def of(self, words: Iterable[str]) -> Mapping[str, list[int]]:
         """The pieces of at least these words."""
-        if len(self._known) > _MOST_WORDS_CACHED:
-            self._known = {}
-        if new := list(set(words).difference(self._known)):
+        if len(known := self._known) > _MOST_WORDS_CACHED:
+            known = self._known = {}
+        if new := list(set(words).difference(known)):
             # The space tells a RoBERTa-style tokenizer that a word starts here.
-            for word, pieces in zip(new, self._split([f" {word}" for word in new]), strict=True):
-                self._known[word] = pieces[:_MOST_PIECES_A_WORD] or self._stand_in
-        return self._known
+            with _SPLITTING:
+                split = self._split([f" {word}" for word in new])
+            for word, pieces in zip(new, split, strict=True):
+                known[word] = pieces[:_MOST_PIECES_A_WORD] or self._stand_in
+        return known
 
 
 class WindowTokenizer:

@@ -7,7 +7,7 @@ import torch
 from transformers import AutoConfig, AutoModel
 
 from alner_tui.learners.transformer.calibration import measuring_ranges
-from alner_tui.learners.transformer.fast import graph, int8
+from alner_tui.learners.transformer.fast import graph
 from alner_tui.learners.transformer.fast.int8 import int8_tagger
 from alner_tui.learners.transformer.network import Tagger
 from alner_tui.learners.transformer.pieces import Batch
@@ -51,8 +51,7 @@ def test_a_spiky_neuron_does_not_drown_the_rest():
 
 def test_the_steps_of_attention_with_dropout_are_the_same_attention(monkeypatch):
     assert error_in_eight_bits(tagger_of("bert"), seed=1) > 0.1
-    for module in (graph, int8):
-        monkeypatch.setattr(module, "DROPOUT", 0)
+    monkeypatch.setattr(graph, "DROPOUT", 0)
     assert error_in_eight_bits(tagger_of("bert"), seed=1) < 0.02
 
 

@@ -137,8 +137,11 @@ def test_dropout_loses_its_share_at_each_place_and_keeps_the_mean():
     assert dropped.mean() == pytest.approx(1, abs=0.005)
 
 
-def test_dropout_passes_differ_by_seed_alone(model):
-    sentences = [Sentence(0, "Started heparin on day 3.")]
+@pytest.mark.parametrize("in_floats", [False, True])
+def test_dropout_passes_differ_by_seed_alone(model, monkeypatch, in_floats):
+    monkeypatch.setattr("alner_tui.learners.transformer.model._SENTENCES_A_SEED", 70)
+    model = replace(model, input_ranges={}) if in_floats else model
+    sentences = [Sentence(n, f"Started heparin on day {n}.") for n in range(130)]
     first, again, other = (model.sample(sentences, seed).marginals for seed in (1, 1, 2))
     assert np.array_equal(first, again)
     assert not np.array_equal(first, other)

@@ -44,7 +44,7 @@ def layers_graph(layers: nn.ModuleList, ranges: Ranges, seed: int | None = None)
         states = graph.normalised(states, mixed, output.LayerNorm)
         change = graph.feed_forward(states, layer.intermediate.dense, layer.output.dense)
         states = graph.normalised(states, change, layer.output.LayerNorm)
-    return graph.model(states)
+    return graph.model(graph.dropped(states))
 
 
 class Graph:

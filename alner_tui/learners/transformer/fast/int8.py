@@ -9,8 +9,7 @@ from onnx import ModelProto
 from torch import Tensor, nn
 
 from alner_tui.learners.transformer.encoder import layers_of
-from alner_tui.learners.transformer.fast.dropout import drop
-from alner_tui.learners.transformer.fast.graph import DROPOUT, layers_graph
+from alner_tui.learners.transformer.fast.graph import layers_graph
 from alner_tui.learners.transformer.network import Tagger
 from alner_tui.learners.transformer.pieces import Batch
 
@@ -30,9 +29,10 @@ def int8_tagger(
         return None
 
 
-def session_of(graph: ModelProto, threads: int = 1) -> onnxruntime.InferenceSession:
+def session_of(graph: ModelProto) -> onnxruntime.InferenceSession:
+    """It runs on the caller's thread: batches side by side are quicker than its own threads."""
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = threads
+    options.intra_op_num_threads = 1
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
     onnxruntime.disable_telemetry_events()  # For a program that imported it before alner.
     providers = ["CPUExecutionProvider"]
@@ -49,9 +49,7 @@ class Int8Tagger:
         self._embed = encoder.get_submodule("embeddings")
         self._widen = getattr(encoder, "embeddings_project", nn.Identity())  # ELECTRA has one.
         ranges = {encoder.get_submodule(name): own for name, own in input_ranges.items()}
-        # Callers share batches out among threads, but those would draw dropout in no fixed order.
-        threads, self._dropout = (1, 0.0) if seed is None else (torch.get_num_threads(), DROPOUT)
-        self._session = session_of(layers_graph(layers_of(encoder), ranges, seed), threads)
+        self._session = session_of(layers_graph(layers_of(encoder), ranges, seed))
 
     def __call__(self, batch: Batch) -> tuple[Tensor, Tensor, Tensor]:
         """Windows of one length run together, as attention is quicker with no padding to mask."""
@@ -65,4 +63,4 @@ class Int8Tagger:
             states = self._widen(self._embed(batch.pieces[is_own, :length])).numpy()
             found[wanted] = self._session.run(None, {"states": states, "rows": rows})[0]
         words, openers = torch.from_numpy(found).tensor_split([len(batch.heads)])
-        return self._head(drop(words, self._dropout)), words, openers
+        return self._head(words), words, openers
