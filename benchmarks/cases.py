@@ -3,7 +3,7 @@
     python -m benchmarks.cases --seeds 0,1,2
 
 A script that knows the gold spans answers the live engine, through the labeller's own queue. At
-each stop the model is trained and saved, run on the test notes and scored. Checks count as sentences asked.
+each stop a model is trained, run on the test notes and scored. Checks count as sentences asked.
 """
 
 import argparse
