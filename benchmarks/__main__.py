@@ -21,7 +21,7 @@ from benchmarks.corpora import CORPORA, WORK
 # A word that begins with @ is a path in the folder of corpora.
 TABLES = {
     "rare-events": [
-        ("cases --stops 0,30,100", "cases"),
+        ("cases --stops 100", "cases"),
         ("review", "cases"),
         ("review_terminal speed", "cases"),
         ("review_terminal kills", "cases"),
@@ -34,9 +34,9 @@ TABLES = {
         ("labelling_keys @cases/pool.jsonl --notes --sentences 81", "cases"),
         ("labelling_terminal speed @phee/pool.jsonl", "phee"),
         ("labelling_terminal speed @cases/pool.jsonl --notes", "cases"),
-        ("labelling_terminal kills @phee/pool.jsonl --times 25 --learner features", "phee"),
+        ("labelling_terminal kills @phee/pool.jsonl --times 25", "phee"),
         (
-            "labelling_terminal kills @cases/pool.jsonl --times 25 --learner features --notes",
+            "labelling_terminal kills @cases/pool.jsonl --times 25 --notes",
             "cases",
         ),
         ("labelling_search @cases/pool.jsonl", "cases"),
